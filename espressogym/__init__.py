@@ -1,0 +1,1 @@
+"""Android UI tests as reinforcement-learning environments."""

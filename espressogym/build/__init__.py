@@ -1,0 +1,1 @@
+"""Building Gradle projects into APKs and JVM classes."""

@@ -1,0 +1,1 @@
+"""The embedded device: an adb daemon in front of Android on a JVM."""

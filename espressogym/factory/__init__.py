@@ -1,0 +1,1 @@
+"""Stage order and the ledger."""

@@ -1,0 +1,1 @@
+"""Episode source, and its mapping to the original lines."""

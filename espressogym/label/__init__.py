@@ -1,0 +1,1 @@
+"""Labellers, markers and the guard."""

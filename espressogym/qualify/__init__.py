@@ -1,0 +1,1 @@
+"""The gates that a case must pass."""

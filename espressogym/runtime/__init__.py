@@ -1,0 +1,1 @@
+"""Running episodes: protocol, checkpoint schedule and health."""

@@ -1,0 +1,1 @@
+"""Reading Kotlin and Java tests: their helpers and the role of each statement."""

@@ -1,0 +1,1 @@
+"""What crosses stages: cases, labels, traces, receipts, manifests and reason codes."""

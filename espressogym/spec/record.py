@@ -1,0 +1,54 @@
+"""The base of everything that is stored as JSON."""
+
+import hashlib
+from pathlib import Path
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from espressogym.spec.errors import EspressoGymError
+from espressogym.spec.files import write_atomically
+
+MAX_RECORD_BYTES = 64 * 1024 * 1024
+
+
+class FormatError(EspressoGymError):
+    """A stored file cannot be read as what it should be."""
+
+
+class Record(BaseModel):
+    """Immutable, and refuses unknown fields so that a typo is never a silent default."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            if path.stat().st_size > MAX_RECORD_BYTES:
+                raise FormatError(f"{path} is larger than {MAX_RECORD_BYTES >> 20} MiB.")
+            return cls.model_validate_json(path.read_text(encoding="utf-8-sig"))
+        except OSError as error:
+            raise FormatError(f"Cannot read {path}: {error.strerror}.") from None
+        except UnicodeDecodeError:
+            raise FormatError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        except ValidationError as error:
+            raise FormatError(
+                f"{path} is not a valid {cls.__name__}: {describe_invalid(error)}"
+            ) from None
+
+    def write(self, path: Path) -> None:
+        write_atomically(path, self.to_bytes())
+
+    def to_bytes(self) -> bytes:
+        return (self.model_dump_json(indent=2) + "\n").encode()
+
+    def digest(self) -> str:
+        return hashlib.sha256(self.to_bytes()).hexdigest()
+
+
+def describe_invalid(error: ValidationError) -> str:
+    """The first few faults on one line, each with its field."""
+    return "; ".join(
+        ": ".join(filter(None, [".".join(map(str, fault["loc"])), fault["msg"]]))
+        for fault in error.errors()[:3]
+    )

@@ -1,0 +1,1 @@
+"""JDKs, Gradle, the Android SDK and confined processes."""
