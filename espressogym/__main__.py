@@ -1,0 +1,3 @@
+from espressogym.cli.main import main
+
+main()

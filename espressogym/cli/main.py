@@ -1,0 +1,37 @@
+"""The `espressogym` program."""
+
+import logging
+import signal
+import sys
+
+import typer
+
+from espressogym.spec.errors import EspressoGymError
+
+app = typer.Typer(
+    help="Mint Android UI tests into reinforcement-learning environments.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.callback()
+def configure_logging(
+    verbose: bool = typer.Option(False, "--verbose", "-v", help="Log details too."),
+) -> None:
+    logger = logging.getLogger("espressogym")
+    logger.handlers = [logging.StreamHandler()]
+    logger.propagate = False
+    logger.setLevel(logging.DEBUG if verbose else logging.INFO)
+
+
+def main() -> None:
+    # Unwind on SIGTERM as on Ctrl-C, so that builds and devices are stopped.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app(prog_name="espressogym")
+    except (EspressoGymError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(1)
