@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import platformdirs
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import (
     BaseSettings,
     InitSettingsSource,
@@ -22,7 +22,11 @@ from espressogym.spec.record import describe_invalid
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
-        env_prefix="ESPRESSOGYM_", env_nested_delimiter="__", env_ignore_empty=True, frozen=True
+        env_prefix="ESPRESSOGYM_",
+        env_nested_delimiter="__",
+        env_ignore_empty=True,
+        frozen=True,
+        protected_namespaces=(),
     )
 
     cache_dir: Path = Field(default_factory=lambda: platformdirs.user_cache_path("espressogym"))
@@ -34,6 +38,13 @@ class Settings(BaseSettings):
     build_timeout_seconds: float = Field(default=3600, gt=0)
     build_memory_mb: int = Field(default=4096, ge=512)
     device: DeviceProfile = DeviceProfile()
+    # Labels by a model instead of rules: a pydantic-ai name, or a name that `model_url` serves.
+    model: str | None = None
+    model_url: str | None = None
+    model_api_key: SecretStr | None = None
+    model_retries: int = Field(default=2, ge=0)
+    model_timeout_seconds: float = Field(default=120, gt=0)
+    model_cost_limit_usd: float = Field(default=5, ge=0)
 
     @field_validator("cache_dir")
     @classmethod
