@@ -1,8 +1,8 @@
 package espressogym;
 
 import android.os.SystemClock;
-import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongPredicate;
 
 /**
  * Keeps Compose alive while the test waits. Its test rule stops the frame clock, so that a tap
@@ -10,14 +10,13 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * never while a block of the test runs.
  */
 final class ComposeClock {
-    /** A device that drives frames itself finds a Callable here, and sets DEVICE_SETTLES. */
-    private static final String FRAME_HOOK = "espressogym.frame";
-    private static final String DEVICE_SETTLES = "espressogym.device.settles";
     private static final long FRAME_MILLIS = 16;
-    private static final long IDLE_PUMP_MILLIS = 250;
     private static final int MOST_FRAMES_TO_SETTLE = 100;
     private static final int SEARCH_DEPTH = 6;
 
+    // The embedded device moves the clock itself, in step with its own frames.
+    private final Class<?> parking = Reflect.type("espressogym.device.Parking");
+    private final CrashWatch crashes;
     private final AtomicBoolean pumpPosted = new AtomicBoolean();
     private Object testContext;
     private Object clock;
@@ -25,6 +24,10 @@ final class ComposeClock {
     private Object frameClock;
     private volatile boolean running;
     private volatile long pumpedUntil;
+
+    ComposeClock(CrashWatch crashes) {
+        this.crashes = crashes;
+    }
 
     void find(Object holder) {
         Class<?> contextType = Reflect.type("androidx.compose.ui.test.TestContext");
@@ -51,37 +54,26 @@ final class ComposeClock {
     }
 
     long millisBetweenPumps() {
-        if (clock == null) {
-            return Long.MAX_VALUE;
-        }
-        return Boolean.getBoolean(DEVICE_SETTLES) ? IDLE_PUMP_MILLIS : FRAME_MILLIS;
+        return clock == null || parking != null ? Long.MAX_VALUE : FRAME_MILLIS;
     }
 
     void resume() {
-        if (clock == null) {
-            return;
-        }
         pumpedUntil = SystemClock.uptimeMillis();
-        running = true;
-        System.getProperties().put(FRAME_HOOK, new Callable<Boolean>() {
-            @Override
-            public Boolean call() {
-                return advance(FRAME_MILLIS);
-            }
-        });
+        running = clock != null;
+        if (parking != null) {
+            Reflect.call(parking, "park", running ? new DevicePump() : null);
+        }
     }
 
     void pause() {
         running = false;
-    }
-
-    void stop() {
-        pause();
-        System.getProperties().remove(FRAME_HOOK);
+        if (parking != null) {
+            Reflect.call(parking, "unpark");
+        }
     }
 
     /** Lets delays in effects elapse as they would for a user. */
-    void followWallTime(final CrashWatch crashes) {
+    void followWallTime() {
         if (!pumpPosted.compareAndSet(false, true)) {
             return;
         }
@@ -89,42 +81,37 @@ final class ComposeClock {
             @Override
             public void run() {
                 pumpPosted.set(false);
-                long frames = (SystemClock.uptimeMillis() - pumpedUntil) / FRAME_MILLIS;
-                try {
-                    if (frames > 0) {
-                        advance(frames * FRAME_MILLIS);
-                    }
-                } catch (RuntimeException | Error thrown) {
-                    crashes.record(thrown);
-                }
+                long millis = (SystemClock.uptimeMillis() - pumpedUntil) / FRAME_MILLIS * FRAME_MILLIS;
+                pumpedUntil += millis;
+                advance(millis);
             }
         });
     }
 
     /** Runs the frames that Compose is waiting for. */
-    void settle(CrashWatch crashes) {
-        try {
-            int frames = 0;
-            while (frames < MOST_FRAMES_TO_SETTLE && advance(FRAME_MILLIS)) {
-                frames++;
-            }
-        } catch (RuntimeException | Error thrown) {
-            crashes.record(thrown);
+    void settle() {
+        boolean busy = advance(0);
+        for (int frames = 0; busy && frames < MOST_FRAMES_TO_SETTLE; frames++) {
+            busy = advance(FRAME_MILLIS);
         }
     }
 
-    /** Says whether more frames are wanted. */
+    /** Says whether more frames are wanted. What an effect throws here would crash a real app. */
     private boolean advance(long millis) {
         if (!running) {
             return false;
         }
-        pumpedUntil = Math.min(pumpedUntil + millis, SystemClock.uptimeMillis());
-        Object snapshots = Reflect.get(Reflect.type("androidx.compose.runtime.snapshots.Snapshot"), "Companion");
-        Reflect.call(snapshots, "sendApplyNotifications");
-        Reflect.call(clock, "advanceTimeBy", millis, false);
-        return (recomposer != null && (Boolean) Reflect.call(recomposer, "getHasPendingWork"))
-                || (frameClock != null && (Boolean) Reflect.call(frameClock, "getHasAwaiters"))
-                || (Boolean) Reflect.call(Reflect.call(snapshots, "getCurrent"), "hasPendingChanges");
+        try {
+            Object snapshots = Reflect.get(Reflect.type("androidx.compose.runtime.snapshots.Snapshot"), "Companion");
+            Reflect.call(snapshots, "sendApplyNotifications");
+            Reflect.call(clock, "advanceTimeBy", millis, false);
+            return (recomposer != null && (Boolean) Reflect.call(recomposer, "getHasPendingWork"))
+                    || (frameClock != null && (Boolean) Reflect.call(frameClock, "getHasAwaiters"))
+                    || (Boolean) Reflect.call(Reflect.call(snapshots, "getCurrent"), "hasPendingChanges");
+        } catch (RuntimeException | Error thrown) {
+            crashes.record(thrown);
+            return false;
+        }
     }
 
     /** The running Compose test, wherever it is kept, has put its own factory here. */
@@ -133,6 +120,13 @@ final class ComposeClock {
             return Reflect.get(Reflect.type("androidx.compose.ui.platform.WindowRecomposerPolicy"), "factory");
         } catch (Reflect.Missing unknownVersion) {
             return null;
+        }
+    }
+
+    private final class DevicePump implements LongPredicate {
+        @Override
+        public boolean test(long millis) {
+            return advance(millis);
         }
     }
 }

@@ -26,8 +26,8 @@ public final class Episode {
     private static final int PROTOCOL = 1;
 
     private final JSONObject values = new JSONObject();
-    private final ComposeClock clock = new ComposeClock();
     private final CrashWatch crashes = new CrashWatch();
+    private final ComposeClock clock = new ComposeClock(crashes);
     private Channel channel;
     private Recorder recorder;
     private JSONObject request;
@@ -44,6 +44,11 @@ public final class Episode {
         EspressoHooks.install();
         episode.clock.find(test);
         return episode;
+    }
+
+    /** Switches off the test's Timeout rules. JUnit reads them once the test is constructed. */
+    public static void liftTimeouts(Object test) {
+        Timeouts.liftRules(test);
     }
 
     /** Names a Compose rule or test that is no field of the test. */
@@ -66,7 +71,7 @@ public final class Episode {
             request = channel.poll(clock.millisBetweenPumps());
             try {
                 if (request == null) {
-                    clock.followWallTime(crashes);
+                    clock.followWallTime();
                 } else if (request.optString("op").equals("end")) {
                     finish();
                     return false;
@@ -104,7 +109,7 @@ public final class Episode {
     }
 
     private void finish() {
-        clock.stop();
+        clock.pause();
         if (recorder != null) {
             recorder.stop();
         }
@@ -145,10 +150,10 @@ public final class Episode {
             }
             return;
         }
-        clock.settle(crashes);
+        clock.settle();
         if (op.equals("type")) {
             put(answer, "typed", Typing.type(request.optString("text")));
-            clock.settle(crashes);
+            clock.settle();
         } else if (op.equals("screen")) {
             put(answer, "xml", ScreenDump.xml());
         }
