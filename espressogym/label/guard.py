@@ -1,6 +1,6 @@
 """Proves that labelling added markers and changed nothing else."""
 
-import os
+import filecmp
 import re
 import stat
 from collections.abc import Iterator
@@ -15,6 +15,7 @@ from espressogym.label.trees import SOURCE_SUFFIXES, is_build_file, list_files
 from espressogym.spec.errors import EspressoGymError
 
 _NAMES = (CALLS, ANNOTATION, PACKAGE)
+_DATA_ROOTS = {"assets", "res", "resources"}
 _LINE_END = re.compile(r"\r\n?")
 _MARKER_RULE = (
     "a marker takes plain string literals, and stands as a statement of its own before another"
@@ -39,12 +40,30 @@ def check_trees(before: Path, after: Path) -> list[Violation]:
             raise EspressoGymError(
                 f"{tree} is not a folder. Give the two project trees to compare."
             )
+    # It trusts a size and a time that it has seen before.
+    filecmp.clear_cache()
     try:
         return sorted(_compare_trees(before, after))
     except OSError as error:
         raise EspressoGymError(
             f"Cannot read {error.filename}: {error.strerror}. The guard must see every file."
         ) from None
+
+
+def check_file(path: str, before: bytes | None, after: bytes | None) -> Violation | None:
+    """Compares two versions of a plain file, named from the project's root. None is no file."""
+    name = PurePosixPath(path)
+    if before == after or is_build_file(name):
+        return None
+    if after is None:
+        return Violation(path, 1, "the file was removed")
+    if before is None:
+        problem = "the file is new, and is no build file or unchanged marker source"
+        return None if _is_marker_source(name, after) else Violation(path, 1, problem)
+    if name.suffix in SOURCE_SUFFIXES and not _DATA_ROOTS & _source_roots(name):
+        return check_source(path, before, after)
+    pairs = enumerate(zip_longest(before.split(b"\n"), after.split(b"\n")), start=1)
+    return Violation(path, next(line for line, (a, b) in pairs if a != b), "the file changed")
 
 
 def check_source(path: str, before: bytes, after: bytes) -> Violation | None:
@@ -68,40 +87,35 @@ def _compare_trees(before: Path, after: Path) -> Iterator[Violation]:
     marked = False
     for path in old_files.keys() | new_files.keys():
         old, new = old_files.get(path), new_files.get(path)
-        problem = None
-        if all(stat.S_ISREG(entry.st_mode) for entry in (old, new) if entry) and is_build_file(
-            path
-        ):
-            continue
-        if new is None:
-            problem = "the file was removed"
-        elif old is None:
-            if not (stat.S_ISREG(new.st_mode) and _is_marker_source(path, after)):
-                problem = "the file is new, and is no build file or unchanged marker source"
-        elif stat.S_IFMT(old.st_mode) != stat.S_IFMT(new.st_mode):
-            problem = "a file and a link changed places"
-        elif stat.S_ISLNK(new.st_mode):
-            if os.readlink(before / path) != os.readlink(after / path):
-                problem = "the link points elsewhere"
-        elif (old.st_mode ^ new.st_mode) & stat.S_IXUSR:
-            problem = "the executable bit changed"
-        elif stat.S_ISREG(new.st_mode) and (
-            line := _first_changed_line(before / path, after / path)
-        ):
-            if path.suffix not in SOURCE_SUFFIXES or {"assets", "res"} & _source_roots(path):
-                yield Violation(str(path), line, "the file changed")
-            elif found := check_source(
-                str(path), (before / path).read_bytes(), (after / path).read_bytes()
-            ):
-                yield found
-            else:
-                marked = True
-        if problem:
+        if problem := _entry_problem(old, new, before / path, after / path):
             yield Violation(str(path), 1, problem)
+        elif stat.S_ISREG(new or old or 0) and not (
+            old and new and filecmp.cmp(before / path, after / path, shallow=False)
+        ):
+            found = check_file(
+                str(path),
+                (before / path).read_bytes() if old else None,
+                (after / path).read_bytes() if new else None,
+            )
+            yield from [found] if found else []
+            marked |= not found and path.suffix in SOURCE_SUFFIXES
     if marked:
         for path in new_files:
             if path.suffix in SOURCE_SUFFIXES and (after / path).is_file():
-                yield from _impostors(path, (after / path).read_bytes())
+                yield from find_impostor(path, (after / path).read_bytes())
+
+
+def _entry_problem(old: int | None, new: int | None, before: Path, after: Path) -> str | None:
+    """Judges all but the content of plain files. `old` and `new` are modes."""
+    if old and new and stat.S_ISREG(old) and stat.S_ISREG(new):
+        switched = (old ^ new) & stat.S_IXUSR and after.name != "gradlew"
+        return "the executable bit changed" if switched else None
+    if not (old and new):
+        return None if stat.S_ISREG(old or new or 0) else "a link or special file came or went"
+    if stat.S_IFMT(old) != stat.S_IFMT(new):
+        return "a file and a link changed places"
+    moved = stat.S_ISLNK(new) and before.readlink() != after.readlink()
+    return "the link points elsewhere" if moved else None
 
 
 def _source_roots(path: PurePosixPath) -> set[str]:
@@ -109,18 +123,12 @@ def _source_roots(path: PurePosixPath) -> set[str]:
     return {root for src, root in zip(path.parts, path.parts[2:], strict=False) if src == "src"}
 
 
-def _first_changed_line(old: Path, new: Path) -> int | None:
-    with old.open("rb") as old_file, new.open("rb") as new_file:
-        pairs = enumerate(zip_longest(old_file, new_file), start=1)
-        return next((line for line, (was, now) in pairs if was != now), None)
-
-
-def _is_marker_source(path: PurePosixPath, tree: Path) -> bool:
+def _is_marker_source(path: PurePosixPath, content: bytes) -> bool:
     return (
         path.parent.name == PACKAGE
-        and not {"assets", "res", "resources"} & _source_roots(path)
+        and not _DATA_ROOTS & _source_roots(path)
         and path.name in marker_sources()
-        and (tree / path).read_bytes().replace(b"\r\n", b"\n") == marker_sources()[path.name]
+        and content.replace(b"\r\n", b"\n") == marker_sources()[path.name]
     )
 
 
@@ -200,7 +208,7 @@ def _genuine(marks: list[Mark]) -> list[Mark]:
     return [mark for mark in marks if mark.name in known]
 
 
-def _impostors(path: PurePosixPath, source: bytes) -> Iterator[Violation]:
+def find_impostor(path: PurePosixPath, source: bytes) -> Iterator[Violation]:
     """Code that was there all along, and that a new marker could call in place of the no-op."""
     if CALLS.encode() not in source and not re.search(rb"[^.]\bespressogym\b[^.]", source):
         return

@@ -31,8 +31,8 @@ def is_build_file(path: PurePosixPath) -> bool:
     return named and "src" not in path.parts
 
 
-def list_files(root: Path, original: Path) -> dict[PurePosixPath, os.stat_result]:
-    """Every entry but folders, git's data and build output. Links are not followed.
+def list_files(root: Path, original: Path) -> dict[PurePosixPath, int]:
+    """The mode of every entry but folders, git's data and build output. Links are not followed.
 
     Only the `original` tree says where modules are, so that a new script hides nothing.
     """
@@ -41,7 +41,7 @@ def list_files(root: Path, original: Path) -> dict[PurePosixPath, os.stat_result
 
 def _walk(
     root: Path, original: Path, folder: PurePosixPath, *, in_output: bool
-) -> Iterator[tuple[PurePosixPath, os.stat_result]]:
+) -> Iterator[tuple[PurePosixPath, int]]:
     with os.scandir(root / folder) as listing:
         entries = list(listing)
     for entry in entries:
@@ -50,7 +50,7 @@ def _walk(
             continue
         if not entry.is_dir(follow_symlinks=False):
             if not in_output or name.endswith(SOURCE_SUFFIXES):
-                yield path, entry.stat(follow_symlinks=False)
+                yield path, entry.stat(follow_symlinks=False).st_mode
         elif name == "build" and _is_module(original, folder) and not _is_module(original, path):
             yield from _walk(root, original, path, in_output=True)
         elif not (name in _TOOL_FOLDERS and _is_module(original, folder)) and not (
