@@ -19,6 +19,7 @@ def pytest_configure():
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     os.environ.update(ANDROID_ADB_SERVER_PORT=str(port), ADB_EMU="0", ADB_USB="0", ADB_MDNS="0")
+    os.environ.setdefault("ESPRESSOGYM_MAVEN_MIRROR", "mavenCentral")
 
 
 @pytest.fixture(scope="session")
