@@ -16,8 +16,8 @@ _DEVICE_SET = re.compile(r"android(Test|DeviceTest|InstrumentedTest)|main")
 def add_marker_sources(root: Path, test_paths: Iterable[str]) -> list[Path]:
     """Serves the device test files at `test_paths`, named from `root`. Returns the new files."""
     by_module: dict[PurePosixPath, set[PurePosixPath]] = defaultdict(set)
-    for path in map(PurePosixPath, test_paths):
-        module, source_root = _locate(root, path)
+    for test_path in test_paths:
+        module, source_root = _locate(root, PurePosixPath(test_path))
         by_module[module].add(source_root)
     wanted = {
         root / module / source_root / PACKAGE / name: content

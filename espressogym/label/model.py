@@ -1,0 +1,184 @@
+"""Asks a model for a label. Its answer is data that is vetted, never code."""
+
+import asyncio
+import hashlib
+import json
+import logging
+import time
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Literal
+
+from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
+from pydantic_ai import Agent, ModelRetry, NativeOutput, RunUsage, UsageLimits
+from pydantic_ai import exceptions as faults
+from pydantic_ai.models import Model, infer_model
+from pydantic_ai.models.openai import OpenAIChatModel
+from pydantic_ai.output import OutputSpec
+from pydantic_ai.providers.openai import OpenAIProvider
+
+from espressogym.label.outcome import Outcome, Usage, Verdict
+from espressogym.spec.errors import EspressoGymError
+from espressogym.spec.label import Label, LabelledCheckpoint
+from espressogym.spec.reasons import Reason, Rejection
+from espressogym.spec.record import FormatError
+from espressogym.spec.settings import Settings
+from espressogym.spec.shipped import shipped
+
+log = logging.getLogger(__name__)
+
+Vet = Callable[[Label], Label | Rejection]
+
+_MAX_ANSWER_TOKENS = 8192
+# Every further test would meet these too.
+_FATAL = (
+    faults.UserError,
+    faults.ModelAuthenticationError,
+    faults.ModelNotFoundError,
+    faults.ModelQuotaExceededError,
+    faults.ModelConnectionError,
+)
+
+
+class _Checkpoint(LabelledCheckpoint):
+    id: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,39}$")
+    description: str = Field(default="", max_length=120)
+
+
+class _Label(Label):
+    id: SkipJsonSchema[str] = "unnamed"
+    goal: str = Field(min_length=1, max_length=600)
+    checkpoints: tuple[_Checkpoint, ...] = Field(min_length=1, max_length=8)
+    flags: tuple[Literal["scroll_only", "mock_backed", "widget_exercise"], ...] = Field(
+        default=(), max_length=3
+    )
+
+
+class Answer(Verdict):
+    """A label, or why the test is no task."""
+
+    # Tighter bounds than a stored label's, which llama.cpp cannot turn into a grammar.
+    label: _Label | None = None
+
+
+class LabellingModel:
+    def __init__(self, name: str, settings: Settings) -> None:
+        self._name = name
+        self._settings = settings
+        self._instructions = shipped("pipeline/prompts/label.md").read_text(encoding="utf-8")
+        self._spent_usd = 0.0
+        self._warned_of_price = False
+
+    def ask(self, question: str, vet: Vet) -> Outcome:
+        """`vet` gives the label to keep, or a rejection that the model is told of."""
+        key = [self._name, self._settings.model_url, self._instructions, question]
+        digest = hashlib.sha256(json.dumps(key).encode()).hexdigest()
+        cached = self._settings.cache_dir / "labels" / f"{digest}.json"
+        try:
+            return Outcome(_accept(Verdict.read(cached), vet), Usage(cached=True))
+        except (FormatError, ModelRetry):
+            log.debug("No usable answer in %s", cached)
+        if self._spent_usd >= self._settings.model_cost_limit_usd:
+            return Outcome(self._over_limit())
+        used, started = RunUsage(), time.monotonic()
+        answer = asyncio.run(self._converse(question, vet, used))
+        if isinstance(answer, Verdict):
+            answer.write(cached)
+        return Outcome(
+            _accept(answer, vet) if isinstance(answer, Verdict) else answer,
+            self._account(used, time.monotonic() - started),
+        )
+
+    async def _converse(self, question: str, vet: Vet, used: RunUsage) -> Verdict | Rejection:
+        settings = self._settings
+        left = Decimal(str(settings.model_cost_limit_usd - self._spent_usd))
+
+        def check(verdict: Answer) -> Answer:
+            _accept(verdict, vet)
+            return verdict
+
+        try:
+            model = self._connect()
+            native = model.profile.get("supports_json_schema_output")
+            output: OutputSpec[Answer] = NativeOutput(Answer) if native else Answer
+            agent = Agent(
+                model,
+                output_type=output,
+                instructions=self._instructions,
+                retries=settings.model_retries,
+                model_settings={
+                    "timeout": settings.model_timeout_seconds,
+                    "max_retries": settings.model_retries,
+                    "max_tokens": _MAX_ANSWER_TOKENS,
+                },
+            )
+            agent.output_validator(check)
+            async with agent:
+                run = await agent.run(question, usage=used, usage_limits=_PaidLimits(left))
+            return run.output
+        except faults.UsageLimitExceeded:
+            return self._over_limit()
+        except faults.ModelTimeoutError:
+            return _failed(f"No answer within {settings.model_timeout_seconds:g} s.")
+        except _FATAL as error:
+            raise EspressoGymError(
+                f"Cannot use the model {self._name}: {error} Check the model and model_url settings"
+                " and the API key. Answers so far are cached."
+            ) from None
+        except faults.ModelAPIError as error:
+            return _failed(str(error))
+        except faults.AgentRunError as error:
+            detail = f"No valid label in {used.requests} answers: {error.__cause__ or error}"
+            return Rejection(code=Reason.INVALID_LABEL, detail=detail[:1000])
+
+    def _connect(self) -> Model:
+        url, key = self._settings.model_url, self._settings.model_api_key
+        if url is None:
+            return infer_model(self._name)
+        # Without a key of its own the client would send OPENAI_API_KEY to this server.
+        provider = OpenAIProvider(base_url=url, api_key=key or "none")
+        return OpenAIChatModel(self._name, provider=provider)
+
+    def _account(self, used: RunUsage, seconds: float) -> Usage:
+        unpriced = used.cost is None and used.requests > 0
+        if unpriced and not self._warned_of_price:
+            self._warned_of_price = True
+            log.warning("%s has no known price, so the cost limit does not apply.", self._name)
+        self._spent_usd += float(used.cost or 0)
+        return Usage(
+            requests=used.requests,
+            retries=max(0, used.requests - 1),
+            input_tokens=used.input_tokens,
+            output_tokens=used.output_tokens,
+            cost_usd=None if unpriced else float(used.cost or 0),
+            seconds=seconds,
+        )
+
+    def _over_limit(self) -> Rejection:
+        limit = self._settings.model_cost_limit_usd
+        detail = f"The limit of ${limit:g} is spent. Run again, or raise model_cost_limit_usd."
+        return Rejection(code=Reason.COST_LIMIT, detail=detail)
+
+
+class _PaidLimits(UsageLimits):
+    """Sends no request past the limit, but keeps an answer that is already paid for."""
+
+    def __init__(self, usd: Decimal) -> None:
+        super().__init__(cost_limit=usd)
+
+    def check_cost(self, usage: RunUsage, *, warn_if_cost_unavailable: bool = True) -> None:
+        pass
+
+
+def _accept(verdict: Verdict, vet: Vet) -> Label | Rejection:
+    if verdict.not_a_task:
+        return verdict.result()
+    result = vet(Label(**verdict.label.model_dump())) if verdict.label else verdict.result()
+    if isinstance(result, Rejection):
+        raise ModelRetry(f"{result.code}: {result.detail}")
+    return result
+
+
+def _failed(detail: str) -> Rejection:
+    return Rejection(code=Reason.MODEL_FAILED, detail=detail[:1000])
