@@ -1,1 +1,5 @@
-"""The embedded device: an adb daemon in front of Android on a JVM."""
+"""The embedded device: an adb daemon in front of a confined JVM."""
+
+from espressogym.device.embedded.handle import EmbeddedDevice
+
+__all__ = ["EmbeddedDevice"]

@@ -1,0 +1,144 @@
+"""The state that outlives any JVM: files, packages, settings, properties and the log."""
+
+import json
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from espressogym.device.adbd.config import DaemonConfig
+from espressogym.device.adbd.filesystem import Filesystem
+from espressogym.device.adbd.jvm import Jvm, JvmUnavailable
+from espressogym.device.adbd.logbuffer import LogBuffer
+from espressogym.device.adbd.packages import Package
+from espressogym.device.adbd.streams import discard
+from espressogym.spec.files import write_atomically
+
+_FORCE_STOP_SECONDS = 10
+_RELEASES = {34: "14", 35: "15"}
+_DEFAULT_SETTINGS = {
+    "global": {
+        "adb_enabled": "1",
+        "airplane_mode_on": "0",
+        "animator_duration_scale": "1.0",
+        "device_provisioned": "1",
+        "transition_animation_scale": "1.0",
+        "window_animation_scale": "1.0",
+    },
+    "secure": {"user_setup_complete": "1"},
+    "system": {
+        "accelerometer_rotation": "0",
+        "font_scale": "1.0",
+        "screen_brightness": "102",
+        "screen_brightness_mode": "0",
+        "user_rotation": "0",
+    },
+}
+
+
+class System:
+    def __init__(self, config: DaemonConfig, serial: str) -> None:
+        self.serial = serial
+        self.cache = Path(config.cache)
+        self.profile = config.profile
+        self._shared = Path(config.shared)
+        self.files = Filesystem(self._shared / "root")
+        self.log = LogBuffer()
+        self.packages: dict[str, Package] = {}
+        self.settings = {table: dict(values) for table, values in _DEFAULT_SETTINGS.items()}
+        self.properties = _properties(config)
+        self.jvm = Jvm(config, self.log, self._prepare_boot)
+
+    @property
+    def banner(self) -> str:
+        names = ("ro.product.name", "ro.product.model", "ro.product.device")
+        product = "".join(f"{name}={self.properties[name]};" for name in names)
+        return f"device::{product}features=shell_v2,cmd,fixed_push_mkdir"
+
+    async def publish(self) -> None:
+        """Tells the JVM of a change to the packages or settings."""
+        self._write_state()
+        await self.jvm.reload()
+
+    async def install(self, package: Package) -> None:
+        if previous := self.packages.get(package.name):
+            await self.force_stop(package.name)
+            package.granted |= previous.granted
+        self.packages[package.name] = package
+        self.files.mounts[package.device_path] = package.apk
+        self.files.make_folder(f"/data/data/{package.name}", parents=True)
+        await self.publish()
+
+    async def uninstall(self, package: Package, *, keep_data: bool) -> None:
+        await self.force_stop(package.name)
+        if not keep_data:
+            self._remove_data(package)
+        self.packages.pop(package.name, None)
+        self.files.mounts.pop(package.device_path, None)
+        await self.publish()
+
+    async def clear(self, package: Package) -> None:
+        await self.force_stop(package.name)
+        self._remove_data(package)
+        self.files.make_folder(f"/data/data/{package.name}", parents=True)
+        if package.granted:
+            package.granted.clear()
+            await self.publish()
+
+    async def force_stop(self, name: str) -> None:
+        """Always succeeds: a JVM that cannot do it in time is killed."""
+        if self.jvm.ready:
+            with suppress(JvmUnavailable):
+                command = ["am", "force-stop", name]
+                await self.jvm.run(command, discard, discard, _FORCE_STOP_SECONDS)
+
+    def _remove_data(self, package: Package) -> None:
+        for folder in ("/data/data", "/sdcard/Android/data", "/sdcard/Android/media"):
+            self.files.remove_if_present(f"{folder}/{package.name}")
+
+    def _prepare_boot(self) -> None:
+        """No JVM runs at this point, so nothing can change these paths meanwhile."""
+        for leftover in (self._shared / "app.sock", self._shared / "tmp"):
+            if leftover.is_dir() and not leftover.is_symlink():
+                shutil.rmtree(leftover, ignore_errors=True)
+            else:
+                leftover.unlink(missing_ok=True)
+        (self._shared / "tmp").mkdir(exist_ok=True)
+        self._write_state()
+
+    def _write_state(self) -> None:
+        packages = [
+            {
+                "name": package.name,
+                "apk": str(package.apk),
+                "classpath": [str(jar) for jar in package.classpath],
+                "granted": sorted(package.granted),
+            }
+            for package in self.packages.values()
+        ]
+        state = {"profile": self.profile, "packages": packages, "settings": self.settings}
+        write_atomically(self._shared / "system.json", json.dumps(state).encode())
+
+
+def _properties(config: DaemonConfig) -> dict[str, str]:
+    level = config.profile["api_level"]
+    release = _RELEASES[level]
+    return {
+        "persist.sys.locale": config.profile["locale"],
+        "ro.build.fingerprint": f"espressogym/embedded/embedded:{release}/EG/1:userdebug/test-keys",
+        "ro.build.type": "userdebug",
+        "ro.build.version.codename": "REL",
+        "ro.build.version.release": release,
+        "ro.build.version.sdk": str(level),
+        "ro.debuggable": "1",
+        "ro.hardware": "espressogym",
+        "ro.product.brand": "espressogym",
+        "ro.product.cpu.abi": "x86_64",
+        "ro.product.cpu.abilist": "x86_64",
+        "ro.product.device": "embedded",
+        "ro.product.locale": config.profile["locale"],
+        "ro.product.manufacturer": "EspressoGym",
+        "ro.product.model": "EspressoGym Embedded",
+        "ro.product.name": "embedded",
+        "ro.serialno": "ESPRESSOGYM",
+        "ro.sf.lcd_density": str(config.profile["density"]),
+    }
