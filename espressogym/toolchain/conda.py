@@ -39,11 +39,6 @@ def ensure_package(
     return provision(name, settings, lambda partial: _run(install(partial), title), title=title)
 
 
-def available_versions(package: str, settings: Settings) -> set[str]:
-    records = _run(_query(package, settings), f"the list of {package} versions")
-    return {str(record.version) for record in records}
-
-
 async def _solve(spec: str, settings: Settings) -> list["RepoDataRecord"]:
     import rattler
 
@@ -56,20 +51,16 @@ async def _solve(spec: str, settings: Settings) -> list["RepoDataRecord"]:
 
 
 async def _newest(spec: str, settings: Settings) -> list["RepoDataRecord"]:
-    records = await _query(spec, settings)
-    if not records:
-        raise LookupError(f"nothing matches {spec}")
-    return [max(records, key=lambda record: (record.version, record.build_number))]
-
-
-async def _query(spec: str, settings: Settings) -> list["RepoDataRecord"]:
     import rattler
 
     gateway = rattler.Gateway(settings.cache_dir / "conda" / "index")
     found = await gateway.query(
         _CHANNELS, [rattler.Subdir.current(), "noarch"], [spec], recursive=False
     )
-    return [record for records in found for record in records if "__win" not in record.depends]
+    records = [record for part in found for record in part if "__win" not in record.depends]
+    if not records:
+        raise LookupError(f"nothing matches {spec}")
+    return [max(records, key=lambda record: (record.version, record.build_number))]
 
 
 def _run(work: Coroutine[Any, Any, _T], title: str) -> _T:

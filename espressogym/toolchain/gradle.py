@@ -51,7 +51,8 @@ class GradleSetup:
     """What a daemon is started with."""
 
     project: Path
-    launcher: tuple[str, ...]
+    # bin/gradle, or a project's gradle-wrapper.jar.
+    launcher: Path
     java_home: Path
     foreign: bool
     android_home: Path | None = None
@@ -101,7 +102,7 @@ class GradleSession:
             if not (self._shell and self._shell.is_open):
                 self._shell = self._start_shell()
             return self._shell.run(
-                [*self.setup.launcher, *self._options(self._shell.is_confined), *args],
+                [*self._launch(), *self._options(self._shell.is_confined), *args],
                 seconds=seconds or self._settings.build_timeout_seconds,
                 # Compiled code, class metadata and native tools come on top of the heap.
                 memory_mb=2 * self._settings.build_memory_mb,
@@ -113,12 +114,12 @@ class GradleSession:
         # Unlike --init-script, init.d also reaches buildSrc before Gradle 8.
         loader = self._home / "init.d" / "espressogym.gradle"
         write_atomically(loader, (_SCRIPTS / "loader.gradle").read_bytes())
-        client_options = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", *self._properties()]
         env = {
             "JAVA_HOME": str(setup.java_home),
             "HOME": str(self._home),
+            "ANDROID_USER_HOME": str(self._home / ".android"),
             "GRADLE_USER_HOME": str(self._home),
-            "GRADLE_OPTS": shlex.join(client_options),
+            "GRADLE_OPTS": shlex.join(self._client_options()),
             "ESPRESSOGYM_REQUEST": str(self._request),
         }
         read_only = [_SCRIPTS, self._request.parent, loader.parent, *setup.read_only]
@@ -135,6 +136,18 @@ class GradleSession:
             env=env,
         )
         return Shell(command)
+
+    def _launch(self) -> list[str]:
+        launcher = str(self.setup.launcher)
+        if not launcher.endswith(".jar"):
+            return [launcher]
+        # Not gradlew: a checkout may have given it CRLF, or lost its mode.
+        java = str(self.setup.java_home / "bin" / "java")
+        main = "org.gradle.wrapper.GradleWrapperMain"
+        return [java, *self._client_options(), "-cp", launcher, main]
+
+    def _client_options(self) -> list[str]:
+        return ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", *self._properties()]
 
     def _properties(self) -> list[str]:
         trusted = self._settings.trust or not self.setup.foreign
@@ -184,7 +197,7 @@ def run_gradle(
     """Runs one of EspressoGym's own builds in place, and raises if it fails."""
     setup = GradleSetup(
         project,
-        (str(ensure_gradle(DEFAULT_GRADLE, settings)),),
+        ensure_gradle(DEFAULT_GRADLE, settings),
         ensure_jdk(DEFAULT_JDK, settings),
         foreign=False,
         writable=tuple(writable),

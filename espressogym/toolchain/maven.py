@@ -4,7 +4,7 @@ import hashlib
 import json
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from espressogym.spec.settings import Settings
@@ -17,17 +17,24 @@ def resolve(
     coordinates: Sequence[str], settings: Settings, *, transitive: bool = True
 ) -> list[Path]:
     """The files (jar or aar) of `group:name:version[:classifier]`, in class-path order."""
-    request = json.dumps({"coordinates": list(coordinates), "transitive": transitive})
+    wanted = {"coordinates": list(coordinates), "transitive": transitive}
 
     def fetch(folder: Path) -> None:
         with tempfile.TemporaryDirectory(prefix="espressogym-") as scratch:
-            project = Path(scratch) / "downloads"
-            shutil.copytree(shipped("pipeline/gradle/resolver"), project)
-            (project / "wanted.json").write_text(request)
+            project = write_resolver(Path(scratch), wanted)
             run_gradle(project, ["fetch"], settings)
-            for index, name in enumerate((project / "files.txt").read_text().splitlines()):
+            for index, name in enumerate(json.loads((project / "answer.json").read_bytes())):
                 (folder / f"{index:03}-{Path(name).name}").hardlink_to(name)
 
-    digest = hashlib.sha256(request.encode()).hexdigest()[:16]
+    digest = hashlib.sha256(json.dumps(wanted).encode()).hexdigest()[:16]
     title = coordinates[0] + (f" and {len(coordinates) - 1} more" if coordinates[1:] else "")
     return sorted(provision(f"maven/{digest}", settings, fetch, title=title).iterdir())
+
+
+def write_resolver(parent: Path, wanted: Mapping[str, object]) -> Path:
+    """A Gradle project, made in `parent`, that asks the repositories about `wanted`."""
+    project = Path(tempfile.mkdtemp(dir=parent)) / "downloads"
+    shutil.copytree(shipped("pipeline/gradle/resolver"), project, copy_function=shutil.copyfile)
+    project.chmod(0o755)
+    (project / "wanted.json").write_text(json.dumps(wanted))
+    return project

@@ -60,7 +60,9 @@ def _proxy_properties(credentials: bool) -> dict[str, str]:
         if credentials and proxy.username:
             properties[f"{scheme}.proxyUser"] = unquote(proxy.username)
             properties[f"{scheme}.proxyPassword"] = unquote(proxy.password or "")
-    direct = [host.strip().lstrip("*.") for host in proxies.get("no", "").split(",") if host.strip()]
+    direct = [
+        host.strip().lstrip("*.") for host in proxies.get("no", "").split(",") if host.strip()
+    ]
     if properties and direct:
         # One property serves both schemes, and an entry does not cover its subdomains.
         patterns = [f"{host}|*.{host}" if host else "*" for host in direct]

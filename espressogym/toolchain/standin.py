@@ -44,7 +44,9 @@ _FRAMEWORK_FILES = re.compile(
     r"|org/(json|xmlpull|apache/http))/.*\.class$"
 )
 # Half of the framework's classes cannot be named by an app, yet every build would read them.
-_UNNAMEABLE = re.compile(r"\$\d|\$\$|\$Stub\$Proxy|/I[A-Z]\w*\$Default\.|/V\d_\d/|/nano/|/protobuf/")
+_UNNAMEABLE = re.compile(
+    r"\$\d|\$\$|\$Stub\$Proxy|/I[A-Z]\w*\$Default\.|/V\d_\d/|/nano/|/protobuf/"
+)
 # Release 11 is "B" in the JDK's table of past class libraries.
 _JAVA_CLASS = re.compile(
     r"\w*B\w*/java\.\w+/((?:java/(?!awt/(?!font)|applet|rmi|net/http|lang/(?:management|instr))"

@@ -1,0 +1,141 @@
+"""Builds the APKs of the modules that own some test files, repairing the build as needed."""
+
+import hashlib
+import logging
+import zipfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Self
+
+from espressogym.build.companions import store_instrumentation
+from espressogym.build.diagnosis import diagnose, limit_failure, output_of_module
+from espressogym.build.recipe import Recipe, first_recipe
+from espressogym.build.repair.actions import Site
+from espressogym.build.repair.engine import repair
+from espressogym.build.reports import VariantReport
+from espressogym.build.result import BuildFailure, BuildResult, ModuleBuild, Repair, Toolchain
+from espressogym.build.rules import load_rules
+from espressogym.build.runner import Attempt, ProjectRunner
+from espressogym.build.workcopy import WorkingCopy
+from espressogym.spec.files import write_atomically
+from espressogym.spec.settings import Settings
+from espressogym.store.blobs import BlobStore
+
+MAX_ATTEMPTS = 40
+_log = logging.getLogger(__name__)
+
+
+def build_tests(root: Path, test_files: Iterable[Path], settings: Settings) -> BuildResult:
+    with ProjectBuilder(root, settings) as builder:
+        return builder.build(test_files)
+
+
+class ProjectBuilder:
+    """Builds in place, so `root` must lie in a working copy. Use it from one thread.
+
+    A failed build is a result. Only a fault of this machine's toolchain raises.
+    """
+
+    def __init__(self, root: Path, settings: Settings) -> None:
+        self._root = root.resolve()
+        self._settings = settings
+        self._copy = WorkingCopy(self._root)
+        self._runner = ProjectRunner(self._root, self._copy, settings)
+        self._recipe = self._saved_recipe() or first_recipe(self._root, settings)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._runner.close()
+
+    def build(self, test_files: Iterable[Path], *, compile_only: bool = False) -> BuildResult:
+        """With `compile_only`, stops once the tests compile, and gives no APKs."""
+        files = sorted({(self._root / file).resolve() for file in test_files})
+        attempt = self._build_with_repairs(files, compile_only)
+        reports = attempt.reports or ()
+        modules = [self._module_build(report, attempt) for report in reports]
+        if attempt.reports is None:
+            failure = self._failure(attempt, attempt.outcome.output)
+            modules = [ModuleBuild(module="", variant="", test_files=tuple(files), failure=failure)]
+        owned = {file for module in modules for file in module.test_files}
+        assert self._runner.sdk
+        return BuildResult(
+            modules=tuple(modules),
+            not_in_build=tuple(file for file in files if file not in owned),
+            repairs=(*self._recipe.repairs, *_adjustments(reports)),
+            toolchain=Toolchain(
+                jdk=self._recipe.jdk,
+                gradle=self._recipe.gradle,
+                agp=reports[0].agp if reports else None,
+                sdk=self._runner.sdk.kind,
+            ),
+        )
+
+    def _build_with_repairs(self, files: list[Path], compile_only: bool) -> Attempt:
+        seconds = self._settings.build_timeout_seconds
+        site = Site(self._root, self._copy, self._recipe, self._runner)
+        for _ in range(MAX_ATTEMPTS):
+            attempt = self._runner.attempt(
+                self._recipe, files, compile_only=compile_only, seconds=seconds
+            )
+            seconds -= attempt.outcome.seconds
+            if attempt.ok or attempt.outcome.exceeded or seconds <= 0:
+                break
+            if not repair(attempt.complaints, site):
+                break
+            self._save_recipe()
+        return attempt
+
+    def _module_build(self, report: VariantReport, attempt: Attempt) -> ModuleBuild:
+        instrumentation = failure = None
+        if not report.done:
+            own_output = output_of_module(attempt.outcome.output, report.module)
+            failure = self._failure(attempt, "\n".join(report.unresolved) or own_output)
+        elif report.test:
+            try:
+                instrumentation = store_instrumentation(
+                    report.app, report.test, BlobStore(self._settings), self._runner.checked
+                )
+            except (ValueError, LookupError, zipfile.BadZipFile) as error:
+                message = f"The build's output cannot be used: {error}. Check its packaging."
+                failure = BuildFailure(kind="project", message=message)
+        return ModuleBuild(
+            module=report.module,
+            variant=report.variant,
+            test_files=report.files,
+            instrumentation=instrumentation,
+            failure=failure,
+        )
+
+    def _failure(self, attempt: Attempt, output: str) -> BuildFailure:
+        if attempt.outcome.exceeded:
+            return limit_failure(attempt.outcome.exceeded)
+        return diagnose(output, dead_hosts=self._recipe.dead_hosts)
+
+    def _recipe_file(self) -> Path | None:
+        """Beside git's data: it lasts as long as the repairs' commits, and no build can edit it."""
+        if not (self._copy.git and self._copy.git.is_dir()):
+            return None
+        key = hashlib.sha256(bytes(self._root.relative_to(self._copy.top))).hexdigest()[:16]
+        return self._copy.git / "espressogym" / f"recipe-{key}.json"
+
+    def _saved_recipe(self) -> Recipe | None:
+        file = self._recipe_file()
+        return Recipe.model_validate_json(file.read_bytes()) if file and file.exists() else None
+
+    def _save_recipe(self) -> None:
+        if file := self._recipe_file():
+            # A host that is down today gets another chance tomorrow.
+            write_atomically(file, self._recipe.model_dump_json(exclude={"dead_hosts"}).encode())
+
+
+def _adjustments(reports: Iterable[VariantReport]) -> list[Repair]:
+    """The repairs that the init script makes unasked."""
+    details = load_rules().adjustments
+    made = {(name, report.module) for report in reports for name in report.repairs}
+    return [
+        Repair(rule=name, detail=f"{details[name]} for {module}")
+        for name, module in sorted(made)
+        if name in details
+    ]

@@ -1,0 +1,1 @@
+"""General repairs of a failing build. They touch build files only."""
