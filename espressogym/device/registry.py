@@ -7,6 +7,7 @@ import re
 import shutil
 import stat
 import tempfile
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ from espressogym.device.errors import DeviceError
 
 # The path of a Unix socket holds about 100 bytes.
 _MAX_TEMP_PATH = 50
+_POLL_SECONDS = 0.01
 _SERIAL = re.compile(r"127\.0\.0\.1:(\d{1,5})")
 
 
@@ -24,6 +26,8 @@ class Entry:
     serial: str
     folder: Path
     pid: int
+    # It has no owner, and runs until it is stopped.
+    detached: bool
 
 
 def run_folder() -> Path:
@@ -53,9 +57,9 @@ def create(port: int) -> tuple[Path, int]:
         os.close(guard)
 
 
-def announce(folder: Path) -> None:
+def announce(folder: Path, *, detached: bool) -> None:
     partial = folder / "daemon.partial"
-    partial.write_text(json.dumps({"pid": os.getpid()}))
+    partial.write_text(json.dumps({"pid": os.getpid(), "detached": detached}))
     partial.replace(folder / "daemon.json")
 
 
@@ -64,7 +68,7 @@ def find(serial: str) -> Entry | None:
     if not match or not _is_locked(folder := run_folder() / match[1]):
         return None
     try:
-        return Entry(serial, folder, json.loads((folder / "daemon.json").read_text())["pid"])
+        return Entry(serial, folder, **json.loads((folder / "daemon.json").read_text()))
     except FileNotFoundError:
         return None
 
@@ -75,6 +79,16 @@ def running() -> list[Entry]:
 
 def serial_of(folder: Path) -> str:
     return f"127.0.0.1:{folder.name}"
+
+
+def wait_until_released(folder: Path, timeout: float) -> bool:
+    """Unlike the daemon's pid, which lasts until its parent asks, the lock ends with it."""
+    deadline = time.monotonic() + timeout
+    while _is_locked(folder):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(_POLL_SECONDS)
+    return True
 
 
 def remove(folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""What an embedded device looks like."""
+"""What the devices that EspressoGym starts look like."""
 
 from pydantic import Field
 
@@ -13,3 +13,19 @@ class DeviceProfile(Record):
     api_level: int = Field(default=35, ge=34, le=35)
     # The clock stands still between commands, for repeatable rollouts.
     freeze_clock: bool = False
+
+
+class EmulatorProfile(Record):
+    """What a pool creates its AVDs from."""
+
+    image: str = Field(
+        default="system-images;android-34;google_apis;x86_64",
+        pattern=r"^system-images(;[\w.-]+){3}$",
+    )
+    # A hardware profile from `avdmanager list device -c`.
+    hardware: str = "pixel_6"
+    gpu: str = "swiftshader_indirect"
+    # Console ports are even, and adb takes the next one. adb scans this range by itself.
+    first_port: int = Field(default=5554, ge=1024, le=65534, multiple_of=2)
+    last_port: int = Field(default=5584, ge=1024, le=65534)
+    boot_timeout_seconds: float = Field(default=600, gt=0)

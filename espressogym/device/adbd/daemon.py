@@ -67,7 +67,7 @@ async def _live(
     )
     cleanup.push_async_callback(_ask_server, config, f"host:disconnect:{system.serial}")
     cleanup.callback(server.close)
-    registry.announce(folder)
+    registry.announce(folder, detached=config.detach)
     answer = await _attach(config, system.serial)
     if "connected to" not in answer:
         _report("failed", _explain_refusal(config, answer))

@@ -1,6 +1,7 @@
 """The device's files. App code shares the folder, so no link in it is ever followed."""
 
 import errno
+import io
 import os
 import posixpath
 import shutil
@@ -8,7 +9,6 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
 
 _FOLDERS = ("/data/app", "/data/data", "/data/local/tmp", "/sdcard/Download")
 _WRITABLE = ("/data/data/", "/data/local/tmp/", "/sdcard/")
@@ -68,12 +68,12 @@ class Filesystem:
             finally:
                 os.close(folder)
 
-    def open(self, path: str) -> BinaryIO:
+    def open(self, path: str) -> io.FileIO:
         if path in self.mounts or path == os.devnull:
             return open(self.mounts.get(path, path), "rb", buffering=0)
         return open(self._open_regular(path, os.O_RDONLY), "rb", buffering=0)
 
-    def create(self, path: str, *, append: bool = False) -> BinaryIO:
+    def create(self, path: str, *, append: bool = False) -> io.FileIO:
         if path == os.devnull:
             return open(path, "wb", buffering=0)
         _require_writable(path)
@@ -99,6 +99,11 @@ class Filesystem:
     def remove_if_present(self, path: str) -> None:
         with suppress(FileNotFoundError):
             self.remove(path, recursive=True)
+
+    def empty_shared_storage(self) -> None:
+        for name in self.names("/sdcard"):
+            self.remove(f"/sdcard/{name}", recursive=True)
+        self.make_folder("/sdcard/Download")
 
     def remove_empty_folder(self, path: str) -> None:
         with self._parent(path, changing=True) as (parent, name):

@@ -11,27 +11,15 @@ from espressogym.device.adbd.jvm import Jvm, JvmUnavailable
 from espressogym.device.adbd.logbuffer import LogBuffer
 from espressogym.device.adbd.packages import Package
 from espressogym.device.adbd.streams import discard
+from espressogym.device.fixed_settings import FIXED_SETTINGS
 from espressogym.spec.files import write_atomically
 
 _FORCE_STOP_SECONDS = 10
 _RELEASES = {34: "14", 35: "15"}
-_DEFAULT_SETTINGS = {
-    "global": {
-        "adb_enabled": "1",
-        "airplane_mode_on": "0",
-        "animator_duration_scale": "1.0",
-        "device_provisioned": "1",
-        "transition_animation_scale": "1.0",
-        "window_animation_scale": "1.0",
-    },
+_OTHER_SETTINGS = {
+    "global": {"adb_enabled": "1", "airplane_mode_on": "0", "device_provisioned": "1"},
     "secure": {"user_setup_complete": "1"},
-    "system": {
-        "accelerometer_rotation": "0",
-        "font_scale": "1.0",
-        "screen_brightness": "102",
-        "screen_brightness_mode": "0",
-        "user_rotation": "0",
-    },
+    "system": {"screen_brightness": "102", "screen_brightness_mode": "0"},
 }
 
 
@@ -44,7 +32,7 @@ class System:
         self.files = Filesystem(self._shared / "root")
         self.log = LogBuffer()
         self.packages: dict[str, Package] = {}
-        self.settings = {table: dict(values) for table, values in _DEFAULT_SETTINGS.items()}
+        self.settings = _default_settings()
         self.properties = _properties(config)
         self.jvm = Jvm(config, self.log, self._prepare_boot)
 
@@ -84,6 +72,13 @@ class System:
             package.granted.clear()
             await self.publish()
 
+    async def restore(self) -> None:
+        """Undoes all that `pm clear` does not. Installed apps and their private data stay."""
+        self.files.empty_shared_storage()
+        if self.settings != _default_settings():
+            self.settings = _default_settings()
+            await self.publish()
+
     async def force_stop(self, name: str) -> None:
         """Always succeeds: a JVM that cannot do it in time is killed."""
         if self.jvm.ready:
@@ -117,6 +112,10 @@ class System:
         ]
         state = {"profile": self.profile, "packages": packages, "settings": self.settings}
         write_atomically(self._shared / "system.json", json.dumps(state).encode())
+
+
+def _default_settings() -> dict[str, dict[str, str]]:
+    return {table: values | _OTHER_SETTINGS[table] for table, values in FIXED_SETTINGS.items()}
 
 
 def _properties(config: DaemonConfig) -> dict[str, str]:

@@ -12,21 +12,21 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Self
 
-import adbutils
-
 import espressogym
 from espressogym.device import registry
 from espressogym.device.adb import Server
 from espressogym.device.adbd.config import DaemonConfig
+from espressogym.device.baseline import RESTORE_BASELINE, wait_until_booted
 from espressogym.device.embedded.jvm_build import JvmLaunch, jvm_launch
 from espressogym.device.embedded.keys import own_adb_keys
 from espressogym.device.errors import DeviceError
+from espressogym.device.inventory import STOP_TIMEOUT, clean_up_after
 from espressogym.spec.settings import Settings, load_settings
 from espressogym.store.blobs import BlobStore
 from espressogym.toolchain.confine import confined
 
 _BOOT_TIMEOUT = 180.0
-_STOP_TIMEOUT = 10.0
+_RECOVERY_TIMEOUT = 30.0
 
 
 class EmbeddedDevice:
@@ -76,6 +76,12 @@ class EmbeddedDevice:
             atexit.unregister(self.stop)
         return self
 
+    def restore(self) -> None:
+        """Brings back the settings and the empty shared storage of a new device."""
+        wait_until_booted(self.serial, _RECOVERY_TIMEOUT, lambda: self.alive).output(
+            RESTORE_BASELINE
+        )
+
     def stop(self) -> None:
         # A forked child inherits this object, but not the device.
         if self._daemon is None or self._folder is None or os.getpid() != self._owner:
@@ -85,13 +91,11 @@ class EmbeddedDevice:
         with daemon:
             daemon.terminate()
             try:
-                daemon.wait(_STOP_TIMEOUT)
+                daemon.wait(STOP_TIMEOUT)
             except subprocess.TimeoutExpired:
                 daemon.kill()
         if daemon.returncode:
-            with suppress(DeviceError, adbutils.AdbError, OSError):
-                Server().disconnect(self.serial)
-            registry.remove(self._folder)
+            clean_up_after(self._folder)
 
     def __enter__(self) -> Self:
         return self.start()

@@ -103,6 +103,9 @@ async def dumpsys(process: Process) -> int:
 async def cmd(process: Process) -> int:
     if not process.arguments:
         raise process.error("No service specified; use -l to list all running services", 20)
+    if process.arguments == ["espressogym", "restore"]:
+        await process.system.restore()
+        return 0
     service, *arguments = process.arguments
     program = _SERVICES.get(service)
     if program is None:

@@ -49,7 +49,7 @@ async def _install(process: Process, options: _Options, operands: list[str]) -> 
 def _hash_file(process: Process, name: str) -> str:
     try:
         with process.files.open(process.path(name)) as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+            return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError:
         raise CommandError(f"Error: Unable to open file: {name}", 255) from None
 
