@@ -8,17 +8,10 @@ SOURCE_SUFFIXES = (".kt", ".java")
 
 _SETTINGS = ("settings.gradle", "settings.gradle.kts")
 _SCRIPTS = ("build.gradle", "build.gradle.kts", *_SETTINGS)
-_BUILD_FILE_SUFFIXES = (".gradle", ".gradle.kts", ".versions.toml")
-_BUILD_FILE_NAMES = frozenset(
-    {
-        "gradle.properties",
-        "local.properties",
-        "gradle-wrapper.properties",
-        "gradle-wrapper.jar",
-        "gradlew",
-        "gradlew.bat",
-    }
-)
+_BUILD_FILE_SUFFIXES = (".gradle", ".gradle.kts", ".versions.toml", ".properties")
+_WRAPPER = frozenset({"gradle-wrapper.jar", "gradlew", "gradlew.bat"})
+_BUILD_LOGIC = frozenset({"buildSrc", "build-logic", "buildLogic", "build_logic"})
+_CONTENT = frozenset({"src", "assets", "res", "resources", "java", "javatests", "kotlin"})
 # What tools leave beside a build script.
 _TOOL_FOLDERS = frozenset({".gradle", ".kotlin", ".cxx", ".idea"})
 # The only folders under a module's build/ in which Gradle itself writes sources.
@@ -26,9 +19,11 @@ _GENERATED = frozenset({"generated", "generated-sources", "intermediates", "kspC
 
 
 def is_build_file(path: PurePosixPath) -> bool:
-    """Under src/ a file is an asset or a resource, whatever its name."""
-    named = path.name in _BUILD_FILE_NAMES or path.name.endswith(_BUILD_FILE_SUFFIXES)
-    return named and "src" not in path.parts
+    """Among an app's sources and assets nothing is a build file, whatever its name."""
+    for folder in path.parts[:-1]:
+        if folder in _BUILD_LOGIC or folder in _CONTENT:
+            return folder in _BUILD_LOGIC
+    return path.name in _WRAPPER or path.name.endswith(_BUILD_FILE_SUFFIXES)
 
 
 def list_files(root: Path, original: Path) -> dict[PurePosixPath, int]:

@@ -45,6 +45,7 @@ def test_markers_their_sources_build_files_and_build_output_may_differ(trees):
     write(after, "app/build/generated/source/BuildConfig.java", "class BuildConfig {}")
     write(after, "app/build/outputs/app.apk", "PK")
     write(after, ".gradle/cache.bin", "x")
+    write(after, "buildSrc/src/main/kotlin/Versions.kt", "object Versions")
     write(after, ".git/HEAD", "ref")
     assert faults(trees) == []
 
@@ -58,6 +59,8 @@ def test_markers_their_sources_build_files_and_build_output_may_differ(trees):
         "app/src/main/java/app/.gradle/New.kt",
         "app/src/main/java/app/.git/New.kt",
         "app/src/main/assets/build.gradle",
+        "app/src/main/java/buildSrc/New.kt",
+        "app/assets/server.properties",
         "app/build/extra/New.kt",
         "app/build/src/main/res/values/strings.xml",
         "app/src/androidTest/java/app/Trainer.kt",
