@@ -6,6 +6,7 @@ import sys
 
 import typer
 
+from espressogym.cli import demo, device, guard, label, markers, mint, play, verify
 from espressogym.spec.errors import EspressoGymError
 
 app = typer.Typer(
@@ -15,6 +16,20 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+for command in (
+    demo.demo,
+    mint.mint,
+    label.label,
+    markers.markers,
+    guard.guard,
+    mint.generate,
+    mint.build,
+    mint.qualify,
+    verify.verify,
+    play.play,
+):
+    app.command()(command)
+app.add_typer(device.app, name="device")
 
 
 @app.callback()

@@ -32,6 +32,8 @@ class Record(BaseModel):
         except UnicodeDecodeError:
             raise FormatError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
         except ValidationError as error:
+            if any(f["loc"] == ("format",) and isinstance(f["input"], int) for f in error.errors()):
+                raise FormatError(f"{path} has a newer format. Upgrade EspressoGym.") from None
             raise FormatError(
                 f"{path} is not a valid {cls.__name__}: {describe_invalid(error)}"
             ) from None
@@ -43,7 +45,8 @@ class Record(BaseModel):
         return (self.model_dump_json(indent=2) + "\n").encode()
 
     def digest(self) -> str:
-        return hashlib.sha256(self.to_bytes()).hexdigest()
+        """Leaves defaults out, so that a field added later does not orphan stored receipts."""
+        return hashlib.sha256(self.model_dump_json(exclude_defaults=True).encode()).hexdigest()
 
 
 def describe_invalid(error: ValidationError) -> str:

@@ -2,9 +2,10 @@
 
 import hashlib
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
-from espressogym.spec.artifact import Apk, Blob, BlobKind, Companion
+from espressogym.spec.artifact import Apk, Blob, BlobKind, Companion, Instrumentation
 from espressogym.spec.errors import EspressoGymError
 from espressogym.spec.files import replacing, write_atomically
 from espressogym.spec.settings import Settings
@@ -46,6 +47,15 @@ class BlobStore:
             shutil.copyfile(source, partial)
             if sha256_of(partial) != blob.sha256:
                 raise EspressoGymError(f"{source} is damaged: its content does not match its hash.")
+
+    def blobs_of(self, instrumentation: Instrumentation) -> Iterator[Blob]:
+        """Each companion comes before the jars that it lists, so that its absence shows in time."""
+        for apk in instrumentation.apks:
+            yield from (apk.file, apk.companion)
+            yield from Companion.read(self.path(apk.companion)).classpath
+
+    def holds(self, instrumentation: Instrumentation) -> bool:
+        return all(map(self.has, self.blobs_of(instrumentation)))
 
     def register_companion(self, apk: Apk) -> None:
         """Lets embedded devices find the classes of `apk` when its file is installed."""

@@ -1,0 +1,158 @@
+"""Generates the episodes of one Gradle project, and compiles them together."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from espressogym.build.apks import ProjectBuilder
+from espressogym.build.result import BuildFailure, BuildResult, ModuleBuild, Toolchain
+from espressogym.factory.working_copy import WorkingCopy
+from espressogym.generate.episodes import GeneratedFile, generate_file
+from espressogym.label.markers import insert_markers
+from espressogym.source.analysis import AnalysedTest
+from espressogym.source.project import SourceProject
+from espressogym.spec.artifact import Instrumentation
+from espressogym.spec.case import Case
+from espressogym.spec.label import Label
+from espressogym.spec.reasons import Reason, Rejection
+from espressogym.spec.record import Record
+from espressogym.spec.settings import Settings
+
+log = logging.getLogger(__name__)
+
+Labelled = tuple[AnalysedTest, Label]
+
+
+class Compilation(Record):
+    # Every label's id is a key of one of these two.
+    cases: dict[str, Case]
+    rejections: dict[str, Rejection]
+    repairs: tuple[str, ...]
+    toolchain: Toolchain | None
+
+    @property
+    def failure(self) -> str | None:
+        """Why a module did not build, whatever its cases."""
+        failed = (r for r in self.rejections.values() if r.code is Reason.BUILD_FAILED)
+        return next((rejection.detail for rejection in failed), None)
+
+
+def marked_sources(labelled: Sequence[Labelled]) -> dict[str, bytes]:
+    return {
+        path: insert_markers(pairs[0][0].file.source, pairs)
+        for path, pairs in _by_file(labelled).items()
+    }
+
+
+def generate_sources(
+    project: SourceProject, labelled: Sequence[Labelled]
+) -> dict[str, GeneratedFile]:
+    marked = marked_sources(labelled)
+    return {
+        path: generate_file(project, path, pairs, marked[path])
+        for path, pairs in _by_file(labelled).items()
+    }
+
+
+class Compiler:
+    """Builds once if all is well. Otherwise it drops the cases at fault and builds the rest."""
+
+    def __init__(self, project: SourceProject, copy: WorkingCopy, labelled: Sequence[Labelled]):
+        self._project = project
+        self._copy = copy
+        self._pending = {label.id: (test, label) for test, label in labelled}
+        self._originals = {test.ref.path: test.file.source for test, _ in labelled}
+        self._cases: dict[str, Case] = {}
+        self._rejections: dict[str, Rejection] = {}
+        self._files: dict[str, GeneratedFile] = {}
+
+    def compile(self, gradle_root: str, settings: Settings) -> Compilation:
+        repairs: dict[str, None] = {}
+        toolchain = None
+        with ProjectBuilder(self._copy.root / gradle_root, settings) as builder:
+            while self._generate():
+                log.info("Building %d cases", len(self._pending))
+                result = builder.build([self._copy.root / path for path in self._files])
+                repairs.update(dict.fromkeys(map(str, result.repairs)))
+                toolchain = result.toolchain
+                self._settle(result)
+        return Compilation(
+            cases=self._cases,
+            rejections=self._rejections,
+            repairs=tuple(repairs),
+            toolchain=toolchain,
+        )
+
+    def _generate(self) -> bool:
+        """Writes the pending cases' sources, and says whether there are any."""
+        self._files = generate_sources(self._project, list(self._pending.values()))
+        refused = {
+            case_id: outcome
+            for file in self._files.values()
+            for case_id, outcome in file.cases.items()
+            if isinstance(outcome, Rejection)
+        }
+        if refused:
+            self._reject(refused)
+            return self._generate()
+        self._copy.write(self._originals | {p: file.source for p, file in self._files.items()})
+        return bool(self._pending)
+
+    def _settle(self, result: BuildResult) -> None:
+        detail = "No Gradle module compiles this file into a test APK."
+        for path in result.not_in_build:
+            stray = self._files[path.relative_to(self._copy.root).as_posix()]
+            self._reject(
+                dict.fromkeys(stray.cases, Rejection(code=Reason.NOT_IN_BUILD, detail=detail))
+            )
+        for module in result.modules:
+            files = self._files_of(module)
+            if module.failure:
+                failed = Rejection(code=Reason.BUILD_FAILED, detail=module.failure.message)
+                everyone = {case_id: failed for file in files.values() for case_id in file.cases}
+                self._reject(dict(self._blame(module.failure, files)) or everyone)
+            elif module.instrumentation:
+                for file in files.values():
+                    self._accept(file, module.instrumentation)
+
+    def _files_of(self, module: ModuleBuild) -> dict[str, GeneratedFile]:
+        paths = (path.relative_to(self._copy.root).as_posix() for path in module.test_files)
+        return {path: self._files[path] for path in paths}
+
+    def _blame(
+        self, failure: BuildFailure, files: Mapping[str, GeneratedFile]
+    ) -> Iterator[tuple[str, Rejection]]:
+        """An error in a case's own lines is its fault. Any other is the project's."""
+        by_path = {self._copy.root / path: file for path, file in files.items()}
+        # Reversed, so that a case's first error is the one that stays.
+        for error in reversed(failure.compile_errors):
+            origin = by_path[error.path].origin(error.line) if error.path in by_path else None
+            if origin and origin.case_id:
+                code = Reason.COMPILE_FAILED
+                yield origin.case_id, Rejection(code=code, detail=error.message, line=origin.line)
+
+    def _reject(self, rejections: Mapping[str, Rejection]) -> None:
+        for case_id, rejection in rejections.items():
+            if self._pending.pop(case_id, None):
+                self._rejections[case_id] = rejection
+
+    def _accept(self, file: GeneratedFile, instrumentation: Instrumentation) -> None:
+        for case_id, generated in file.cases.items():
+            if case_id in self._pending and not isinstance(generated, Rejection):
+                test, label = self._pending.pop(case_id)
+                self._cases[case_id] = Case(
+                    id=case_id,
+                    goal=label.goal,
+                    checkpoints=generated.checkpoints,
+                    flags=label.flags,
+                    test=test.ref,
+                    program=generated.program,
+                    instrumentation=instrumentation,
+                )
+
+
+def _by_file(labelled: Sequence[Labelled]) -> dict[str, list[Labelled]]:
+    by_file = defaultdict(list)
+    for test, label in labelled:
+        by_file[test.ref.path].append((test, label))
+    return by_file

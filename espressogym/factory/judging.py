@@ -1,0 +1,95 @@
+"""Takes cases through the gates on a pool of devices, each case once."""
+
+import logging
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from espressogym.device.pool import DevicePool
+from espressogym.factory.keys import stage_key
+from espressogym.factory.ledger import Ledger
+from espressogym.qualify.run import BrokenDevice, Qualification, qualify
+from espressogym.spec.case import Case
+from espressogym.spec.settings import Settings
+from espressogym.store.blobs import BlobStore
+
+log = logging.getLogger(__name__)
+
+_DEVICE_ATTEMPTS = 3
+# A further embedded device repays its start only from this many cases.
+_CASES_PER_DEVICE = 4
+
+
+def device_pool(serials: Sequence[str], size: int, settings: Settings) -> DevicePool:
+    """The named devices, or else `size` embedded ones."""
+    return DevicePool.attached(serials) if serials else DevicePool.embedded(size, settings)
+
+
+class Judge:
+    def __init__(
+        self, ledger: Ledger, settings: Settings, serials: Sequence[str], devices: int
+    ) -> None:
+        self._ledger = ledger
+        self._settings = settings
+        self._store = BlobStore(settings)
+        self._serials = serials
+        self._devices = devices
+
+    def judge(self, cases: Sequence[Case]) -> dict[str, Qualification | BrokenDevice]:
+        """By case id. A broken device is no verdict, so the next run tries that case again."""
+        verdicts: dict[str, Qualification | BrokenDevice] = {
+            case.id: known for case in cases if (known := self._recall(case))
+        }
+        if due := [case for case in cases if case.id not in verdicts]:
+            verdicts.update(self._qualify_all(due))
+        return verdicts
+
+    def _qualify_all(self, cases: Sequence[Case]) -> dict[str, Qualification | BrokenDevice]:
+        size = max(1, min(self._devices, len(cases) // _CASES_PER_DEVICE))
+        pool = device_pool(self._serials, size, self._settings)
+        log.info("Qualifying %d cases", len(cases))
+        executor = ThreadPoolExecutor(len(pool))
+        verdicts = {}
+        try:
+            with pool:
+                done = executor.map(lambda case: self._qualify(case, pool), cases)
+                for count, (case, verdict) in enumerate(zip(cases, done, strict=True), start=1):
+                    log.info("[%d/%d] %s: %s", count, len(cases), case.id, _summary(verdict))
+                    verdicts[case.id] = verdict
+        finally:
+            executor.shutdown(cancel_futures=True)
+        return verdicts
+
+    def _qualify(self, case: Case, pool: DevicePool) -> Qualification | BrokenDevice:
+        for apk in case.instrumentation.apks:
+            self._store.register_companion(apk)
+        for _ in range(_DEVICE_ATTEMPTS):
+            started = time.monotonic()
+            try:
+                with pool.acquire() as serial:
+                    verdict = qualify(case, serial, self._settings)
+            except BrokenDevice as error:
+                fault = error
+            else:
+                self._ledger.remember(
+                    "qualify", self._key(case), verdict, time.monotonic() - started
+                )
+                return verdict
+        return fault
+
+    def _recall(self, case: Case) -> Qualification | None:
+        known = self._ledger.recall("qualify", self._key(case), Qualification)
+        frames = known.trace.blobs if known and known.trace else ()
+        return known if all(map(self._store.has, frames)) else None
+
+    def _key(self, case: Case) -> str:
+        device = sorted(self._serials) or self._settings.device.digest()
+        return stage_key("qualify", case.digest(), device)
+
+
+def _summary(verdict: Qualification | BrokenDevice) -> str:
+    if isinstance(verdict, BrokenDevice):
+        return "not judged"
+    if verdict.rejection:
+        return f"rejected, {verdict.rejection.code}"
+    return "qualified" if verdict.proven else "qualified, not proven solvable"

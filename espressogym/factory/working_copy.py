@@ -1,0 +1,62 @@
+"""The git repository where builds run, and where repairs and markers are committed."""
+
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from espressogym.factory.checkout import Checkout
+from espressogym.label.guard import check_trees
+from espressogym.label.install import add_marker_sources
+from espressogym.spec.errors import EspressoGymError
+from espressogym.spec.files import write_atomically
+from espressogym.toolchain.git import git
+
+BRANCH = "espressogym"
+
+
+class WorkingCopy:
+    """Made anew from the checkout, so that nothing an earlier build left can reach a bundle."""
+
+    def __init__(self, checkout: Checkout, root: Path) -> None:
+        self.root = root
+        self._original = checkout.original
+        if root.exists():
+            shutil.rmtree(root)
+        root.mkdir()
+        if checkout.history:
+            # Hard links would let a build write to the user's own objects.
+            git(root, "clone", "--no-hardlinks", "--no-checkout", "--", str(checkout.history), ".")
+            git(root, "update-ref", f"refs/heads/{BRANCH}", "HEAD")
+        else:
+            git(root, "init")
+        git(root, "symbolic-ref", "HEAD", f"refs/heads/{BRANCH}")
+        # The guard compares bytes, so git may not convert them.
+        write_atomically(
+            root / ".git/info/attributes", b"* -text -filter -ident -working-tree-encoding\n"
+        )
+        shutil.copytree(self._original, root, symlinks=True, dirs_exist_ok=True)
+        self._commit("Take the files as they were given")
+
+    def write(self, sources: Mapping[str, bytes]) -> None:
+        for name, source in sources.items():
+            path = self.root / name
+            if not path.parent.resolve().is_relative_to(self.root):
+                raise EspressoGymError(f"A link leads {name} out of the project. Remove the link.")
+            write_atomically(path, source)
+
+    def commit_markers(self, marked: Mapping[str, bytes]) -> None:
+        """Drops generated code and build output, and commits `marked` if the guard agrees."""
+        git(self.root, "reset", "--hard")
+        git(self.root, "clean", "-ffdx")
+        self.write(marked)
+        add_marker_sources(self.root, marked)
+        if violations := check_trees(self._original, self.root):
+            raise EspressoGymError(
+                f"The guard refuses the working copy: {violations[0]}. See {self.root}."
+            )
+        self._commit("Mark tests for EspressoGym")
+
+    def _commit(self, message: str) -> None:
+        git(self.root, "add", "--all", "--force")
+        if git(self.root, "status", "--porcelain"):
+            git(self.root, "commit", "--message", message)

@@ -1,0 +1,136 @@
+"""One source's folder under --out: its tests, its labels and its builds."""
+
+import hashlib
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from espressogym.build.projects import find_gradle_roots
+from espressogym.factory.checkout import Checkout, Source, check_out
+from espressogym.factory.compiling import Compilation, Compiler, Labelled, marked_sources
+from espressogym.factory.keys import stage_key
+from espressogym.factory.ledger import Ledger
+from espressogym.factory.working_copy import WorkingCopy
+from espressogym.source.analysis import AnalysedTest
+from espressogym.source.project import SourceProject
+from espressogym.spec.errors import EspressoGymError
+from espressogym.spec.settings import Settings
+from espressogym.store.blobs import BlobStore
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Workspace:
+    source: Source
+    folder: Path
+    checkout: Checkout
+    settings: Settings
+    _copy: WorkingCopy | None = None
+    # The labels that have built, by case id.
+    _accepted: dict[str, Labelled] = field(default_factory=dict)
+
+    @cached_property
+    def project(self) -> SourceProject:
+        return SourceProject(self.checkout.original)
+
+    def candidates(self, only: Sequence[str]) -> dict[str | None, list[AnalysedTest]]:
+        """The strict tests by Gradle root, with None for those under no root."""
+        top = self.checkout.original
+        roots = [root.relative_to(top) for root in find_gradle_roots(top)]
+        if not roots:
+            raise _no_gradle_project(self.source)
+        by_root = defaultdict(list)
+        for test in self._strict_tests(only):
+            above = [root for root in roots if Path(test.ref.path).is_relative_to(root)]
+            by_root[above[-1].as_posix() if above else None].append(test)
+        return by_root
+
+    def compile(self, root: str, labelled: Sequence[Labelled], ledger: Ledger) -> Compilation:
+        labels = [(test.ref.digest(), label.digest()) for test, label in labelled]
+        key = stage_key("build", self.checkout.origin.files_sha256, root, labels)
+        known, store = ledger.recall("build", key, Compilation), BlobStore(self.settings)
+        if known and all(map(store.holds, {case.instrumentation for case in known.cases.values()})):
+            self._accept(labelled, known)
+            return known
+        started = time.monotonic()
+        self._copy = self._copy or WorkingCopy(self.checkout, self.folder / "working-copy")
+        compilation = Compiler(self.project, self._copy, labelled).compile(root, self.settings)
+        self._accept(labelled, compilation)
+        self._copy.commit_markers(marked_sources(list(self._accepted.values())))
+        # The cause of a failure may lie outside the key: the network, the SDK, the memory.
+        if not compilation.failure:
+            ledger.remember("build", key, compilation, time.monotonic() - started)
+        return compilation
+
+    def _accept(self, labelled: Sequence[Labelled], compilation: Compilation) -> None:
+        self._accepted |= {pair[1].id: pair for pair in labelled if pair[1].id in compilation.cases}
+
+    def _strict_tests(self, only: Sequence[str]) -> list[AnalysedTest]:
+        tests = list(self.project.tests())
+        ui, strict = [test for test in tests if test.ui], [test for test in tests if test.strict]
+        log.info("Found %d tests: %d act on the UI, %d strict", len(tests), len(ui), len(strict))
+        if not ui:
+            raise EspressoGymError(
+                f"{self.source.identity} has no UI tests. Add an Espresso or Compose test under "
+                "src/androidTest, or mint another project."
+            )
+        if not strict:
+            raise EspressoGymError(
+                f"No UI test of {self.source.identity} runs on a device, acts and then asserts. "
+                "`espressogym census` shows each test."
+            )
+        chosen = [test for test in strict if not only or any(_matches(test, p) for p in only)]
+        if not chosen:
+            example = f"{strict[0].ref.class_name}#{strict[0].ref.method}"
+            raise EspressoGymError(f"No strict test matches --only. Try a name like '{example}'.")
+        return chosen
+
+
+@contextmanager
+def open_workspace(source: Source, out: Path, settings: Settings) -> Iterator[Workspace]:
+    """Holds the source's folder under `out`, so that two runs take turns."""
+    if not source.is_url:
+        if not source.folder.is_dir():
+            raise EspressoGymError(
+                f"{source.location} is not a folder, a git URL or a catalog file. Check the path."
+            )
+        if source.folder.is_relative_to(out / "work") or source.folder == out:
+            raise EspressoGymError("--out cannot be the minted folder. Give a folder of its own.")
+        # Before copying: the folder may be a whole home by mistake.
+        if not find_gradle_roots(source.folder):
+            raise _no_gradle_project(source)
+    digest = hashlib.sha256(source.identity.encode(errors="surrogateescape")).hexdigest()
+    folder = out / "work" / f"{source.name}-{digest[:8]}"
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / ".lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        log.info("Waiting for another run on %s", source.identity)
+        lock.acquire()
+    try:
+        yield Workspace(source, folder, check_out(source, folder, out), settings)
+    finally:
+        lock.release()
+
+
+def _matches(test: AnalysedTest, pattern: str) -> bool:
+    ref = test.ref
+    names = (f"{ref.class_name}#{ref.method}", ref.class_name, ref.method, ref.path)
+    return any(fnmatchcase(name, pattern) for name in names)
+
+
+def _no_gradle_project(source: Source) -> EspressoGymError:
+    return EspressoGymError(
+        f"{source.identity} holds no Gradle project. "
+        "Give the folder that has settings.gradle or settings.gradle.kts."
+    )
