@@ -4,7 +4,6 @@ import errno
 import io
 import os
 import posixpath
-import shutil
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -92,7 +91,7 @@ class Filesystem:
     def remove(self, path: str, *, recursive: bool = False) -> None:
         with self._parent(path, changing=True) as (parent, name):
             if recursive and self.is_folder(path):
-                shutil.rmtree(name, dir_fd=parent)
+                _remove_folder(parent, name)
             else:
                 os.unlink(name, dir_fd=parent)
 
@@ -151,6 +150,21 @@ class Filesystem:
             raise _error(code or errno.EIO, path) from None
         finally:
             os.close(parent)
+
+
+def _remove_folder(parent: int, name: str) -> None:
+    folder = os.open(name, _FOLDER_FLAGS, dir_fd=parent)
+    try:
+        # An app may have made it read-only, which shutil.rmtree cannot get past.
+        os.fchmod(folder, 0o700)
+        for entry in list(os.scandir(folder)):
+            if entry.is_dir(follow_symlinks=False):
+                _remove_folder(folder, entry.name)
+            else:
+                os.unlink(entry.name, dir_fd=folder)
+    finally:
+        os.close(folder)
+    os.rmdir(name, dir_fd=parent)
 
 
 def _require_writable(path: str) -> None:

@@ -65,7 +65,8 @@ class _Life:
             config.jvm_argv,
             env=config.jvm_env,
             cwd=config.shared,
-            stdin=subprocess.DEVNULL,
+            # The JVM exits when this closes, so even an unconfined one ends with the daemon.
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             start_new_session=True,
@@ -99,6 +100,8 @@ class _Life:
                     self._log.add_output(line, "W", "System.err")
         impatience.cancel()
         self.kill("it exited")
+        assert self.process.stdin
+        self.process.stdin.close()
         self.process.wait()
         self._log.log("I", "EspressoGym", f"The JVM ended: {self.killed_for}")
         self.settled.set()

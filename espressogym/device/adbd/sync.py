@@ -62,6 +62,9 @@ class _Session:
     def _status(self, path: str) -> bytes:
         try:
             found = self._files.stat(resolve(path))
+            # adb asks with a trailing slash whether a link leads to a folder.
+            if path.endswith("/") and not stat.S_ISDIR(found.st_mode):
+                raise NotADirectoryError
         except OSError:
             return _STATUS.pack(0, 0, 0)
         return _STATUS.pack(

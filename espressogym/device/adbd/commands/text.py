@@ -76,9 +76,9 @@ async def _search(
         fields = [label] * bool(label) + [str(at)] * ("n" in options)
         await process.print("".join(f"{field}{mark}" for field in fields) + text)
 
-    while count != most and (line := decode(await reader.line())):
+    while (count != most or owed) and (line := decode(await reader.line())):
         number, line = number + 1, line.removesuffix("\n")
-        if bool(pattern.search(line)) != ("v" in options):
+        if count != most and bool(pattern.search(line)) != ("v" in options):
             count, owed = count + 1, after
             while recent:
                 at, text = recent.popleft()
