@@ -1,31 +1,21 @@
 """Checks that an adb server holds one of the user's private keys."""
 
-from contextlib import suppress
-from pathlib import Path
-
-from cryptography.exceptions import InvalidSignature
-from cryptography.hazmat.primitives.asymmetric.padding import PKCS1v15
-from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
-from cryptography.hazmat.primitives.asymmetric.utils import Prehashed
-from cryptography.hazmat.primitives.hashes import SHA1
-from cryptography.hazmat.primitives.serialization import load_pem_private_key
-
-TOKEN_BYTES = SHA1.digest_size
+# adb signs the token as if it were a SHA-1 digest.
+TOKEN_BYTES = 20
+_SHA1_DIGEST_INFO = bytes.fromhex("3021300906052b0e03021a05000414")
 
 
 class KeyRing:
-    def __init__(self, key_files: list[Path]) -> None:
-        keys = (
-            # Validation guards signing and takes 50 ms. Only the public half is kept.
-            load_pem_private_key(path.read_bytes(), None, unsafe_skip_rsa_key_validation=True)
-            for path in key_files
-        )
-        self._keys = [key.public_key() for key in keys if isinstance(key, RSAPrivateKey)]
+    def __init__(self, public_keys: list[tuple[int, int]]) -> None:
+        """Each key is an RSA modulus and exponent."""
+        self._keys = public_keys
 
     def admits(self, token: bytes, signature: bytes) -> bool:
-        """adb signs the token as if it were a SHA-1 digest."""
-        for key in self._keys:
-            with suppress(InvalidSignature):
-                key.verify(signature, token, PKCS1v15(), Prehashed(SHA1()))
+        """RFC 8017, section 8.2.2. A library for it would add a third to the daemon's memory."""
+        for modulus, exponent in self._keys:
+            size = (modulus.bit_length() + 7) // 8
+            expected = b"\0\1" + (b"\0" + _SHA1_DIGEST_INFO + token).rjust(size - 2, b"\xff")
+            signed = pow(int.from_bytes(signature), exponent, modulus).to_bytes(size)
+            if len(signature) == size and signed == expected:
                 return True
         return False

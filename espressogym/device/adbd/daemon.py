@@ -14,7 +14,6 @@ from espressogym.device import registry
 from espressogym.device.adbd.auth import KeyRing
 from espressogym.device.adbd.config import DaemonConfig
 from espressogym.device.adbd.jvm import JvmUnavailable
-from espressogym.device.adbd.services import open_service, serve_jvm_request
 from espressogym.device.adbd.system import System
 from espressogym.device.adbd.transport import Endpoint, Transport
 
@@ -55,12 +54,15 @@ async def _live(
     config = DaemonConfig(**json.loads(await orders.readuntil()))
     system = System(config, registry.serial_of(folder))
     cleanup.push_async_callback(system.jvm.stop)
+    system.jvm.start()
+    # Imported while the JVM boots.
+    from espressogym.device.adbd.services import open_service, serve_jvm_request
+
     await asyncio.start_unix_server(
         partial(serve_jvm_request, system), Path(config.shared, "system.sock")
     )
-    system.jvm.start()
 
-    keys = KeyRing([Path(path) for path in json.loads(await orders.readuntil())])
+    keys = KeyRing(json.loads(await orders.readuntil()))
     endpoint = Endpoint(system.banner, keys, partial(open_service, system))
     server = await asyncio.get_running_loop().create_server(
         lambda: Transport(endpoint), sock=listener

@@ -18,7 +18,7 @@ from espressogym.device.adb import Server
 from espressogym.device.adbd.config import DaemonConfig
 from espressogym.device.baseline import RESTORE_BASELINE, wait_until_booted
 from espressogym.device.embedded.jvm_build import JvmLaunch, jvm_launch
-from espressogym.device.embedded.keys import own_adb_keys
+from espressogym.device.embedded.keys import own_public_keys
 from espressogym.device.errors import DeviceError
 from espressogym.device.inventory import STOP_TIMEOUT, clean_up_after
 from espressogym.spec.settings import Settings, load_settings
@@ -108,7 +108,7 @@ class EmbeddedDevice:
         server = Server()
         self._tell(asdict(self._configure(launch, folder, server, detach)))
         # The JVM is booting by now, so starting the adb server costs nothing.
-        self._tell([str(key) for key in own_adb_keys(server)])
+        self._tell(list(own_public_keys(server)))
         awaited = {"attached", "booted"} if wait else {"attached"}
         while awaited:
             awaited.discard(self._next_event(folder))

@@ -6,16 +6,24 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 from espressogym.device.adb import Server
 
 
-def own_adb_keys(server: Server) -> list[Path]:
-    """The key in the user's home, and the server's if the user started it with another HOME."""
+def own_public_keys(server: Server) -> Iterator[tuple[int, int]]:
+    """Of the key in the user's home, and of the server's if it was started with another HOME."""
     # This starts the server, which makes its key if there is none.
     server.states()
-    keys = {home / ".android/adbkey" for home in (Path.home(), *_server_homes(server.port))}
-    return sorted(key for key in keys if os.path.isfile(key))
+    for home in {Path.home(), *_server_homes(server.port)}:
+        with suppress(OSError, ValueError):
+            text = (home / ".android/adbkey").read_bytes()
+            # Validation guards signing, and takes 50 ms.
+            key = load_pem_private_key(text, None, unsafe_skip_rsa_key_validation=True)
+            if isinstance(key, RSAPrivateKey):
+                public = key.public_key().public_numbers()
+                yield public.n, public.e
 
 
 def _server_homes(port: int) -> Iterator[Path]:
