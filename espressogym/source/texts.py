@@ -7,9 +7,9 @@ from itertools import count
 from espressogym.source.resources import AppWords
 from espressogym.source.values import Expr
 
+# R may be renamed or left out by an import.
 _RESOURCE = re.compile(
-    r"(?:^|\.)(?P<owner>\w*R|Res)\.(?P<type>string|plurals|array|id|drawable|color|layout)"
-    r"\.(?P<name>\w+)$"
+    r"(?:^|(?:R|Res)\.)(?P<type>string|plurals|array|id|drawable|color|layout)\.(?P<name>\w+)$"
 )
 _FORMAT = re.compile(r"%(?:(?P<index>\d+)\$)?(?P<spec>[-+0-9.]*)(?P<conversion>[sdf%])")
 _READS_STRING = re.compile(r"string|text|translat", re.IGNORECASE)
@@ -70,6 +70,8 @@ def _read_resource(call: Expr, words: AppWords, text: Callable[[Expr], str | Non
     for index, argument in enumerate(call.args):
         kind, name = resource_of(argument) or ("", "")
         rest = call.args[index + 1 :]
+        if len(rest) == 1 and rest[0].name == "arrayOf":
+            rest = rest[0].args
         if kind.endswith("string"):
             return _format(text(argument), rest, text) if rest else text(argument)
         if kind == "plurals" and rest and isinstance(rest[0].value, int):

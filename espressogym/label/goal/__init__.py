@@ -1,0 +1,1 @@
+"""Words a test as a request that a person could follow."""
