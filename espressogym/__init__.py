@@ -5,15 +5,28 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from espressogym.runtime.environment import RLEnvironment
+    from espressogym.runtime.results import CheckpointState, HealthKind, StepResult
+    from espressogym.spec.case import Policy
     from espressogym.spec.errors import EspressoGymError
 
 # Imported on first use, which keeps `import espressogym` and `--help` quick.
 _HOMES = {
+    "CheckpointState": "espressogym.runtime.results",
     "EspressoGymError": "espressogym.spec.errors",
+    "HealthKind": "espressogym.runtime.results",
+    "Policy": "espressogym.spec.case",
     "RLEnvironment": "espressogym.runtime.environment",
+    "StepResult": "espressogym.runtime.results",
 }
 
-__all__ = ["EspressoGymError", "RLEnvironment"]
+__all__ = [
+    "CheckpointState",
+    "EspressoGymError",
+    "HealthKind",
+    "Policy",
+    "RLEnvironment",
+    "StepResult",
+]
 
 
 def __getattr__(name: str) -> object:

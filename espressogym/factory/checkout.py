@@ -61,7 +61,7 @@ def check_out(source: Source, workspace: Path, out: Path) -> Checkout:
     """Copies the files that git would commit. `out` is left out, should it lie among them."""
     folder = _clone(source, workspace / "clone") if source.is_url else source.folder
     files = sorted(set(_list_files(folder, out)))
-    origin = _describe(source, folder, _digest(folder, files))
+    origin = _describe(source, folder, _digest(folder, files), out)
     original = workspace / f"original-{origin.files_sha256[:16]}"
     if not original.is_dir():
         for outdated in workspace.glob("original-*"):
@@ -91,7 +91,7 @@ def _clone(source: Source, clone: Path) -> Path:
     except GitError as error:
         cause = str(error).replace(source.location, source.identity)
         raise EspressoGymError(
-            f"Cannot fetch {source.identity}: {cause} Check the address, the commit and your access."
+            f"Cannot fetch {source.identity}: {cause} Check the address and your access."
         ) from None
     if try_git(clone, "submodule", "update", "--init", "--recursive") is None:
         log.warning("Some submodules of %s cannot be fetched. Going on without.", source.identity)
@@ -134,18 +134,19 @@ def _digest(folder: Path, files: list[Path]) -> str:
     return digest.hexdigest()
 
 
-def _describe(source: Source, folder: Path, files_sha256: str) -> Origin:
+def _describe(source: Source, folder: Path, files_sha256: str, out: Path) -> Origin:
     commit = try_git(folder, "ls-files") and try_git(folder, "rev-parse", "--verify", "HEAD")
     if not commit:
         return Origin(name=source.name, files_sha256=files_sha256)
     remote = try_git(folder, "remote", "get-url", "origin") or ""
     is_remote = _URL.match(remote) and not remote.startswith("file:")
+    scope = [".", *([f":(exclude,literal){out}"] if out.is_relative_to(folder) else [])]
     return Origin(
         name=source.name,
         url=_without_secrets(remote) if is_remote else None,
         commit=commit,
         folder=git(folder, "rev-parse", "--show-prefix").rstrip("/") or ".",
-        modified=bool(git(folder, "--no-optional-locks", "status", "--porcelain", "--", ".")),
+        modified=bool(git(folder, "--no-optional-locks", "status", "--porcelain", "--", *scope)),
         files_sha256=files_sha256,
     )
 

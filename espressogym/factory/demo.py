@@ -1,0 +1,63 @@
+"""Mints a few cases of the shipped sample app, and plays one through adb."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from espressogym.control.observe import screenshot
+from espressogym.control.replay import replay
+from espressogym.factory.filmstrip import Shot, draw_filmstrip
+from espressogym.factory.mint import MintOptions, mint
+from espressogym.runtime.environment import RLEnvironment
+from espressogym.runtime.results import StepResult
+from espressogym.spec.errors import EspressoGymError
+from espressogym.spec.files import write_atomically
+from espressogym.spec.settings import Settings
+from espressogym.spec.shipped import shipped
+from espressogym.spec.trace import Trace
+from espressogym.store.bundles import Bundle
+
+_TESTS = ("NotesTest#createsNote", "NotesTest#deletesNote", "AccountTest#turnsOnFocusMode")
+
+
+def run_demo(filmstrip: Path, settings: Settings) -> Iterator[str]:
+    """Yields the lines to show."""
+    options = MintOptions(only=_TESTS, devices=os.cpu_count() or 1)
+    samples = str(shipped("android_sdk_kotlin/samples"))
+    minted = mint(samples, settings.cache_dir / "demo", settings, options)
+    outcomes = [outcome.describe(minted.out) for outcome in minted.outcomes]
+    if not minted.bundles:
+        raise EspressoGymError("\n".join(minted.problems or ["No case qualified.", *outcomes]))
+    yield from outcomes
+    config_path, trace = _longest_solution(Bundle(minted.bundles[0]))
+    with RLEnvironment(config_path, settings=settings) as env:
+        first = env.start()
+        yield f"\nGoal: {env.goal}\nDevice: {env.serial}\n"
+        shots = [Shot(screenshot(env.device), "start", first)]
+        yield _row(shots[-1])
+        for step, result in replay(env, trace.steps):
+            shots.append(Shot(screenshot(env.device), str(step), result))
+            yield _row(shots[-1])
+        final = env.end()
+    if not final.success:
+        cause = final.health.detail or final.terminal.message
+        raise EspressoGymError(f"The demonstration did not solve its case: {cause}")
+    write_atomically(filmstrip, draw_filmstrip(env.goal, shots))
+    yield f"\nSolved. The filmstrip is {filmstrip}"
+
+
+def _longest_solution(bundle: Bundle) -> tuple[Path, Trace]:
+    traces = {case_id: bundle.bundled(case_id).trace for case_id in bundle.manifest.cases}
+    proven = [(case_id, trace) for case_id, trace in traces.items() if trace and trace.final]
+    if not proven:
+        raise EspressoGymError(f"No case of {bundle.folder} is proven solvable. See its receipts.")
+    case_id, trace = max(proven, key=lambda pair: len(pair[1].steps))
+    return bundle.config_path(case_id), trace
+
+
+def _row(shot: Shot) -> str:
+    return f"{shot.result.step:2}  {shot.caption:40}  {_states(shot.result)}"
+
+
+def _states(result: StepResult) -> str:
+    return "  ".join(f"{name}={each.state}" for name, each in result.checkpoints.items())
