@@ -1,9 +1,9 @@
 """The git working copy that a build runs in, and may have tampered with."""
 
-import os
-import subprocess
 from collections.abc import Mapping
 from pathlib import Path
+
+from espressogym.toolchain.git import git
 
 
 class WorkingCopy:
@@ -12,9 +12,9 @@ class WorkingCopy:
         home = Path.home().resolve()
         folders = (folder for folder in (root, *root.parents) if not home.is_relative_to(folder))
         self.top = next((folder for folder in folders if (folder / ".git").exists()), root)
-        git = self.top / ".git"
+        data = self.top / ".git"
         # Builds get it read-only: a hook planted there would run unconfined at our next commit.
-        self.git = git if git.exists() else None
+        self.git = data if data.exists() else None
 
     def holds(self, path: Path) -> bool:
         resolved = path.resolve()
@@ -30,17 +30,6 @@ class WorkingCopy:
             else:
                 path.write_bytes(text.encode(errors="surrogateescape"))
         if self.git and files:
-            names = [str(path.relative_to(self.top)) for path in files]
-            self._git("add", "--force", "--", *names)
-            self._git("commit", "--no-verify", "--allow-empty", "-m", message, "--", *names)
-
-    def _git(self, *args: str) -> None:
-        identity = ["-c", "user.name=EspressoGym", "-c", "user.email=espressogym@localhost"]
-        subprocess.run(
-            ["git", "--literal-pathspecs", *identity, *args],
-            cwd=self.top,
-            # The user's own configuration may sign commits or run hooks.
-            env={"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"},
-            check=True,
-            capture_output=True,
-        )
+            names = [f":(literal){path.relative_to(self.top)}" for path in files]
+            git(self.top, "add", "--force", "--", *names)
+            git(self.top, "commit", "--allow-empty", "-m", message, "--", *names)
