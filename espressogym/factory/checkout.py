@@ -10,8 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from espressogym.catalog.licences import detect_licence
 from espressogym.spec.errors import EspressoGymError
 from espressogym.spec.files import staging_folder
+from espressogym.spec.licence import Licence
 from espressogym.spec.manifest import Origin
 from espressogym.store.blobs import sha256_of
 from espressogym.toolchain.git import GitError, git, try_git
@@ -55,6 +57,7 @@ class Checkout:
     # The repository whose top folder the source is, for builds that ask git about it.
     history: Path | None
     origin: Origin
+    licence: Licence
 
 
 def check_out(source: Source, workspace: Path, out: Path) -> Checkout:
@@ -71,8 +74,9 @@ def check_out(source: Source, workspace: Path, out: Path) -> Checkout:
                 (staging / file).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(folder / file, staging / file, follow_symlinks=False)
             staging.rename(original)
-    has_history = origin.commit is not None and origin.folder == "."
-    return Checkout(original, folder if has_history else None, origin)
+    top = Path(git(folder, "rev-parse", "--show-toplevel")) if origin.commit else folder
+    history = folder if origin.commit and folder == top else None
+    return Checkout(original, history, origin, detect_licence(folder, top))
 
 
 def _clone(source: Source, clone: Path) -> Path:
