@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import pairwise
 
 from espressogym.label.goal.english import ordinal, quoted, words_of
 from espressogym.label.tokens import word_set
@@ -305,7 +306,7 @@ def _noun_of(words: list[str]) -> str:
 
 def _is_widget_word(word: str, words: list[str]) -> bool:
     """In `edit_text` both words name the widget, but in `edit_note` neither does."""
-    pairs = set(zip(words, words[1:], strict=False))
+    pairs = set(pairwise(words))
     if word in ("edit", "text"):
         return ("edit", "text") in pairs or (
             word == "text" and bool({"view", "field"} & set(words))
