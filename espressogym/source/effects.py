@@ -60,14 +60,18 @@ class Effect:
     target: Expr | None = None
     # What a TYPE or REPLACE action enters.
     typed: Expr | None = None
-    # The helpers that lead to it, outermost first.
-    via: tuple[str, ...] = ()
+    # The helper calls that lead to it, outermost first, with their parameters' names.
+    calls: tuple[Expr, ...] = ()
     # It lies in a branch that may not run, or its failure is caught.
     optional: bool = False
     # It lies in a loop.
     repeated: bool = False
     # A check that keeps trying until a timeout.
     waits: bool = False
+
+    @property
+    def via(self) -> tuple[str, ...]:
+        return tuple(call.name for call in self.calls)
 
 
 class Role(StrEnum):
@@ -95,3 +99,12 @@ def role_of(effects: Sequence[Effect]) -> Role:
     seen = [effect for effect in effects if effect.kind is not Kind.WAIT]
     only_scrolls = all(effect.verb is Verb.SCROLL for effect in seen if effect.kind is Kind.ACTION)
     return Role.CHECK if only_scrolls and seen[-1].kind is Kind.CHECK else Role.MIXED
+
+
+def acts_then_checks(effects: Sequence[Effect]) -> bool:
+    acted = False
+    for effect in effects:
+        if acted and effect.kind is Kind.CHECK:
+            return True
+        acted = acted or effect.kind is Kind.ACTION
+    return False

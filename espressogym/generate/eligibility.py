@@ -1,0 +1,42 @@
+"""Reasons why no label of a test can be converted."""
+
+import re
+
+from espressogym.source.analysis import AnalysedTest
+from espressogym.source.effects import Kind
+from espressogym.spec.reasons import Reason, Rejection
+
+_MANUAL_CLOCKS = ("setAutoAdvance", "pauseDispatcher", "pauseMainLooper")
+
+
+def ineligibility(test: AnalysedTest) -> Rejection | None:
+    function = test.function
+    line = test.file.line(function.name_start) if function else None
+    if found := _find_reason(test):
+        return Rejection(code=found[0], detail=found[1], line=line)
+    return None
+
+
+def _find_reason(test: AnalysedTest) -> tuple[Reason, str] | None:
+    function = test.function
+    if not function or not function.owner or test.misparsed:
+        return Reason.MISPARSE, "The parser could not read this test."
+    annotations = function.owner.annotations | function.annotations
+    if "Ignore" in annotations or "Disabled" in annotations:
+        return Reason.IGNORED, "The project has switched this test off."
+    if test.is_benchmark:
+        return Reason.BENCHMARK, "It measures the app rather than checks it."
+    if re.search(r"\bexpected\s*=", annotations.get("Test", "")):
+        return Reason.NEGATIVE_TEST, "It passes only by throwing."
+    if not test.runnable_class:
+        return Reason.UNSUPPORTED_SHAPE, "Its class is abstract, and no subclass runs on a device."
+    if function.signature.parameters:
+        return Reason.UNSUPPORTED_SHAPE, "The test method takes parameters."
+    if not test.run.complete:
+        return Reason.UNSUPPORTED_SHAPE, "Its helpers call each other too often to follow."
+    changes = [e.call for e in (*test.run.fixture, *test.run.effects) if e.kind is Kind.CHANGE]
+    if sum(call.name == "enqueue" and "Response" in str(call) for call in changes) > 1:
+        return Reason.ORDERED_MOCK, "A queue of server responses does not survive a detour."
+    if any(call.name in _MANUAL_CLOCKS and str(call.args) != "(true,)" for call in changes):
+        return Reason.MANUAL_SCHEDULER, "The test stops the clock, and advances it by hand."
+    return None

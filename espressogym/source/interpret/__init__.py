@@ -1,0 +1,5 @@
+"""Runs a test symbolically, following its helpers, to learn its effects and their arguments.
+
+Each module adds one layer to the interpreter: `machine` (state), `names`, `flow` (expressions
+and statements), `calls` (into test code) and `library` (into everything else).
+"""

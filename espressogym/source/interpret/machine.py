@@ -1,0 +1,75 @@
+"""The interpreter's state."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from espressogym.source import syntax
+from espressogym.source.declarations import Class, Declaration, Function, Property
+from espressogym.source.effects import Effect, Kind, Verb
+from espressogym.source.interpret.objects import Env, Instance
+from espressogym.source.symbols import Symbols
+from espressogym.source.values import Expr
+
+# Helpers that call each other can cost exponential time.
+MAX_CALLS = 20_000
+MAX_DEPTH = 24
+
+
+class TooComplexError(Exception):
+    """The test makes more helper calls than the interpreter follows."""
+
+
+class Machine(ABC):
+    def __init__(self, symbols: Symbols, *, reads_app: bool) -> None:
+        self.symbols = symbols
+        # Constants of the app matter to goals, but not to the census.
+        self.reads_app = reads_app
+        self.effects: list[Effect] = []
+        self.test: Instance | None = None
+        self.calls: tuple[Expr, ...] = ()
+        self.stack: list[object] = []
+        # Each helper that ran, in the order of first use.
+        self.helpers: dict[Function, None] = {}
+        self.budget = MAX_CALLS
+        self.singletons: dict[Class, Instance] = {}
+        self.globals: dict[Property, Expr] = {}
+        # How many constructs of each kind enclose the present point.
+        self.branches = self.loops = self.swallowing = self.retrying = self.view_actions = 0
+        self.constructing = 0
+        # The `return`, `throw`, `break` or `continue` that is under way.
+        self.jump: str | None = None
+
+    def emit(
+        self,
+        kind: Kind,
+        verb: Verb,
+        call: Expr,
+        target: Expr | None = None,
+        *,
+        typed: Expr | None = None,
+        waits: bool = False,
+    ) -> None:
+        if kind is Kind.CHECK and self.swallowing:
+            kind, verb = Kind.WAIT, Verb.IDLE
+        optional = bool(self.branches or self.swallowing)
+        waits = waits or bool(self.retrying)
+        self.effects.append(
+            Effect(kind, verb, call, target, typed, self.calls, optional, bool(self.loops), waits)
+        )
+
+    @abstractmethod
+    def evaluate(self, node: syntax.Node, env: Env, discarded: bool = False) -> Expr:
+        """`discarded` tells that nothing uses the result, so a call is there for its effect."""
+
+    @abstractmethod
+    def construct(
+        self, declared: Class, args: Sequence[Expr], keywords: tuple[str | None, ...] = ()
+    ) -> Instance: ...
+
+    @abstractmethod
+    def choose(self, found: Sequence[Declaration], call: Expr) -> Function | None: ...
+
+    @abstractmethod
+    def inline(
+        self, function: Function, call: Expr, this: Expr | None, discarded: bool = False
+    ) -> Expr: ...

@@ -1,0 +1,120 @@
+"""What the two languages' readers share."""
+
+import re
+from collections.abc import Callable
+
+from tree_sitter import Node as TreeNode
+
+from espressogym.source import syntax
+from espressogym.source.declarations import SourceFile
+
+_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.DOTALL)
+_ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "s": " ", "0": "\0"}
+
+
+def unescape(text: str) -> str:
+    if "\\" not in text:
+        return text
+    decoded = _ESCAPE.sub(
+        lambda found: (
+            chr(int(found[1][1:], 16)) if len(found[1]) > 1 else _ESCAPED.get(found[1], found[1])
+        ),
+        text,
+    )
+    # Two escapes may spell one character.
+    return decoded.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def parts(node: TreeNode) -> list[TreeNode]:
+    """The named children, without comments."""
+    return [child for child in node.named_children if not child.is_extra]
+
+
+def child_of_type(node: TreeNode, *types: str) -> TreeNode | None:
+    for child in node.named_children:
+        if child.type in types:
+            return child
+    return None
+
+
+class Lowering:
+    """Turns a parse tree into syntax nodes with the method `_lower_<node type>`."""
+
+    _methods: dict[str, Callable[["Lowering", TreeNode], syntax.Node]]
+
+    def __init_subclass__(cls) -> None:
+        names = [name for name in dir(cls) if name.startswith("_lower_")]
+        cls._methods = {name.removeprefix("_lower_"): getattr(cls, name) for name in names}
+
+    def __init__(self, file: SourceFile) -> None:
+        self.file = file
+        self.source = file.source
+
+    def text(self, node: TreeNode) -> str:
+        # Never `node.text`: the parser saw a masked copy.
+        return self.source[node.start_byte : node.end_byte].decode(errors="replace")
+
+    def lower(self, node: TreeNode) -> syntax.Node:
+        method = self._methods.get(node.type)
+        if method is None or (node.has_error and not node.type.endswith(("block", "literal"))):
+            return self._salvage(node, method)
+        return method(self, node)
+
+    def _salvage(
+        self, node: TreeNode, method: Callable[["Lowering", TreeNode], syntax.Node] | None
+    ) -> syntax.Node:
+        """A broken node may lack the children that its method expects."""
+        if method:
+            try:
+                return method(self, node)
+            except (AssertionError, IndexError, ValueError):
+                pass
+        operands = [self.lower(child) for child in parts(node)]
+        return syntax.Operation(node.start_byte, node.end_byte, node.type, operands)
+
+    def field(self, node: TreeNode, name: str) -> TreeNode:
+        child = node.child_by_field_name(name)
+        assert child, f"{node.type} has no {name}"
+        return child
+
+    def statements(self, node: TreeNode, children: list[TreeNode]) -> syntax.Block:
+        lowered = [syntax.Statement(c.start_byte, c.end_byte, self.lower(c)) for c in children]
+        return syntax.Block(node.start_byte, node.end_byte, lowered)
+
+    def block(self, node: TreeNode) -> syntax.Block:
+        return syntax.as_block(self.lower(node))
+
+    def number(self, node: TreeNode) -> syntax.Node:
+        digits = self.text(node).replace("_", "").lower()
+        try:
+            is_radix = digits.startswith(("0x", "0b"))
+            digits = digits.rstrip("lu")
+            value = int(digits, 0) if is_radix or digits.isdigit() else float(digits.rstrip("fd"))
+        except ValueError:
+            return syntax.Operation(node.start_byte, node.end_byte, "number", [])
+        return syntax.Literal(node.start_byte, node.end_byte, value)
+
+    def _lower_block(self, node: TreeNode) -> syntax.Node:
+        return self.statements(node, parts(node))
+
+    def _lower_character_literal(self, node: TreeNode) -> syntax.Node:
+        return syntax.Literal(node.start_byte, node.end_byte, unescape(self.text(node)[1:-1]))
+
+    def _lower_parenthesized_expression(self, node: TreeNode) -> syntax.Node:
+        return syntax.Operation(node.start_byte, node.end_byte, "()", [self.lower(parts(node)[0])])
+
+    def _lower_binary_expression(self, node: TreeNode) -> syntax.Node:
+        operands = [self.lower(self.field(node, side)) for side in ("left", "right")]
+        operator = self.field(node, "operator").type
+        return syntax.Operation(node.start_byte, node.end_byte, operator, operands)
+
+    def assignment(self, node: TreeNode) -> syntax.Node:
+        target, value = (self.lower(self.field(node, side)) for side in ("left", "right"))
+        operator = self.field(node, "operator").type.removesuffix("=")
+        if operator:
+            value = syntax.Operation(node.start_byte, node.end_byte, operator, [target, value])
+        return syntax.Assign(node.start_byte, node.end_byte, target, value)
+
+    def increment(self, node: TreeNode, target: syntax.Node) -> syntax.Node:
+        value = syntax.Operation(node.start_byte, node.end_byte, "++", [target])
+        return syntax.Assign(node.start_byte, node.end_byte, target, value)

@@ -1,0 +1,349 @@
+"""Cuts a test into steps: at statements, at links of chains, and inside lambdas and helpers."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from espressogym.source import syntax
+from espressogym.source.declarations import Function, SourceFile
+from espressogym.source.effects import Effect, Kind, Role, acts_then_checks, role_of
+from espressogym.source.interpret.objects import Trace, Visit
+from espressogym.source.interpret.overloads import assign_arguments
+from espressogym.source.rebuild import polled_once, rebuilt
+from espressogym.source.stability import Stability, stability
+from espressogym.source.steps import Frame, Step
+from espressogym.source.vocabulary import calls as known
+from espressogym.spec.label import Position
+
+# Library scopes that only lend a receiver or a title.
+_TRANSPARENT = known.names(
+    "apply with also let invoke perform step onScreen onComposeScreen childAt firstChild lastChild"
+)
+_PLAIN_OPENING = "kotlin.run {"
+
+
+@dataclass(frozen=True)
+class _Place:
+    trace: Trace
+    frames: tuple[Frame, ...]
+    statements: tuple[syntax.Statement, ...]
+    marker_offset: int | None
+
+
+def split(function: Function, trace: Trace, effects: Sequence[Effect]) -> tuple[Step, ...]:
+    splitter = _Splitter(function, effects)
+    if function.body:
+        splitter.enter(Frame(function.body), _Place(trace, (), (), None))
+    for index, step in enumerate(splitter.steps):
+        step.index = index
+    return tuple(splitter.steps)
+
+
+class _Splitter:
+    def __init__(self, function: Function, effects: Sequence[Effect]) -> None:
+        self.function = function
+        self.file: SourceFile = function.file
+        self.effects = effects
+        self.steps: list[Step] = []
+
+    def enter(self, frame: Frame, outer: _Place) -> None:
+        frames = (*outer.frames, frame)
+        takes_markers = frame.block.braced and not any(each.is_helper for each in frames)
+        for statement in frame.block.statements:
+            offset = statement.start if takes_markers else outer.marker_offset
+            self._statement(_Place(outer.trace, frames, (*outer.statements, statement), offset))
+
+    def _statement(self, place: _Place) -> None:
+        statement = place.statements[-1]
+        node = statement.node
+        visit = _visit(place.trace, node)
+        if visit and visit.first < visit.last:
+            count = len(self.steps)
+            if isinstance(node, syntax.Call):
+                self._chain(node, place)
+            elif acts_then_checks(self.effects[visit.first : visit.last]):
+                self._compound(node, visit, place)
+            if len(self.steps) > count:
+                return
+        source = self.file.text(statement.start, statement.end)
+        span = (visit.first, visit.last) if visit else (0, 0)
+        step = self._add(place, statement.start, *span, source)
+        if isinstance(node, syntax.Declare) and visit:
+            step.value = visit.value
+            step.replay = self._redeclaration(node, place) if step.effects else None
+        elif isinstance(node, syntax.Assign) and (assigned := _visit(place.trace, node.value)):
+            step.value = assigned.value
+
+    def _redeclaration(self, node: syntax.Declare, place: _Place) -> str | None:
+        """`val page = open()` as `val page = Page()`."""
+        links = _links(node.value) if node.value else []
+        visits = [visit for link in links if (visit := _visit(place.trace, link))]
+        if not links or len(visits) < len(links):
+            return None
+        value = self._receiver(links, visits, len(links) - 1, by_variable=False)
+        ending = ";" if self.file.language == "java" else ""
+        return value and self.file.text(node.start, links[-1].start) + value + ending
+
+    def _add(self, place: _Place, offset: int, first: int, last: int, source: str) -> Step:
+        position = Position(line=self.file.line(offset), column=self.file.column(offset))
+        if self.file.language == "java" and not source.endswith((";", "}")):
+            source += ";"
+        effects = tuple(self.effects[first:last])
+        step = Step(position, effects, place.frames, place.statements, source, place.marker_offset)
+        whole = place.statements[-1]
+        step.is_statement = source == self.file.text(whole.start, whole.end)
+        self.steps.append(step)
+        return step
+
+    def _compound(self, node: syntax.Node, visit: Visit, place: _Place) -> None:
+        """Opens a `try` or a branch that holds a task of its own."""
+        if isinstance(node, syntax.Try):
+            name, blocks = "use" if node.resources else "try", [node.body]
+        elif isinstance(node, syntax.Branch):
+            name, blocks = "if", list(dict.fromkeys(body for _, body in node.arms))
+        elif isinstance(node, syntax.Block):
+            name, blocks = "block", [node]
+        else:
+            return
+        runs = [(block, run) for block in blocks if (run := _visit(place.trace, block))]
+        if not runs or not all(block.braced for block, _ in runs):
+            return
+        if visit.first < runs[0][1].first:
+            self._add(place, node.start, visit.first, runs[0][1].first, "")
+        for block, _ in runs:
+            self.enter(Frame(block, name), place)
+
+    def _chain(self, node: syntax.Call, place: _Place) -> None:
+        links = _links(node)
+        found = [_visit(place.trace, link) for link in links]
+        visits = [visit for visit in found if visit]
+        if len(visits) < len(links) or self._helper(node, visits[-1], place):
+            return
+        count = len(self.steps)
+        # Each piece runs from a link whose receiver can be rebuilt to the next such link.
+        begin, receiver = 0, ""
+        for index in range(len(links)):
+            before = visits[begin - 1].last if begin else visits[0].first
+            following = self._receiver(links, visits, index)
+            is_last = visits[index].last == visits[-1].last
+            if visits[index].last == before or not (following or is_last):
+                continue
+            end = len(links) - 1 if is_last else index
+            at = _name_start(links[begin]) if begin else node.start
+            start = links[begin - 1].end if begin else node.start
+            piece = _Piece(place, at, start, receiver, before, visits[index].last)
+            if not self._lambda(piece, links[index]):
+                text = self.file.text(start, links[end].end)
+                follows_link = len(self.steps) > count and self.steps[-1].frames == place.frames
+                step = self._add(place, at, piece.first, piece.last, receiver + text.lstrip())
+                if not begin and is_last and not step.effects[-1].calls:
+                    step.replay = polled_once(node, self.file)
+                if follows_link and not self.steps[-2].source.endswith("{}"):
+                    step.continuation = text
+            if is_last:
+                return
+            begin, receiver = index + 1, following or ""
+
+    def _receiver(
+        self, links: list[syntax.Node], visits: list[Visit], index: int, *, by_variable: bool = True
+    ) -> str | None:
+        """Source for the value of the chain after link `index`."""
+        value = visits[index].value
+        for link, visit in zip(links[: index + 1], visits, strict=False):
+            if visit.value is value and visit.first == visit.last:
+                return self.file.text(links[0].start, link.end)
+        return (
+            rebuilt(value, self.file, by_variable=by_variable) if value.kind == "object" else None
+        )
+
+    def _lambda(self, piece: "_Piece", link: syntax.Node) -> bool:
+        """Splits a piece at the lambda that ends it, if that helps and is safe."""
+        code = link.args[-1] if isinstance(link, syntax.Call) and link.args else None
+        if not isinstance(link, syntax.Call) or not isinstance(code, syntax.Lambda):
+            return False
+        runs = piece.place.trace.get(code.body, [])
+        if not runs or not code.body.braced:
+            return False
+        run = runs[0]
+        inside = self.effects[run.first : run.last]
+        before, after = self.effects[piece.first : run.first], self.effects[run.last : piece.last]
+        if not inside:
+            return False
+        call = piece.receiver + self.file.text(piece.start, code.start).lstrip()
+        is_kotlin = self.file.language == "kotlin" and link.trailing
+        has_parameters = bool(code.parameters) or _mentions_it(code)
+        frame = Frame(code.body, link.name)
+        if len(runs) > 1 or run.repeated or link.name in known.RETRYING:
+            is_plain = not has_parameters and link.name not in known.LOOPING
+            return is_plain and self._unwrap_retry(piece, link, runs)
+        entry = ""
+        if is_kotlin and _is_idle(after) and not run.optional:
+            outer = _visit(piece.place.trace, piece.place.frames[-1].block)
+            is_helper = bool(outer and run.depth > outer.depth)
+            lends_receiver = bool(outer and run.receiver is not outer.receiver)
+            if not before and (is_helper or lends_receiver or link.name in _TRANSPARENT):
+                frame.opening = call + self.file.text(code.start, code.opening_end)
+                if link.name == "step":
+                    frame.opening = _PLAIN_OPENING
+            elif lends_receiver and run.receiver and not has_parameters and is_helper:
+                if robot := rebuilt(run.receiver, self.file):
+                    frame.opening, entry = f"with({robot}) {{", call + "{}"
+        frame.reenterable = bool(frame.opening)
+        is_last = piece.last == piece.place.trace[piece.place.statements[-1].node][0].last
+        if not frame.reenterable and not (acts_then_checks(inside) and is_last):
+            return False
+        if before:
+            self._add(piece.place, piece.at, piece.first, run.first, entry)
+        self.enter(frame, piece.place)
+        return True
+
+    def _unwrap_retry(self, piece: "_Piece", link: syntax.Call, runs: list[Visit]) -> bool:
+        """`eventually { check() }` is polled as `check()`."""
+        whole, code = piece.place.statements[-1], link.args[-1]
+        assert isinstance(code, syntax.Lambda)
+        inside = {index for run in runs for index in range(run.first, run.last)}
+        own = [self.effects[i] for i in range(piece.first, piece.last) if i not in inside]
+        outer = _visit(piece.place.trace, piece.place.frames[-1].block)
+        if (
+            link is not whole.node
+            or piece.receiver
+            or (outer and runs[0].receiver is not outer.receiver)
+            or role_of([self.effects[index] for index in sorted(inside)]) is not Role.CHECK
+            or not all(effect.kind is Kind.WAIT or effect.call.name == "throw" for effect in own)
+            or any(isinstance(node, syntax.Jump) for node in code.walk())
+        ):
+            return False
+        source = self.file.text(whole.start, whole.end)
+        step = self._add(piece.place, piece.at, piece.first, piece.last, source)
+        opening = "{" if self.file.language == "java" else _PLAIN_OPENING
+        step.replay = opening + self.file.text(code.opening_end, code.end)
+        return True
+
+    def _helper(self, node: syntax.Call, visit: Visit, place: _Place) -> bool:
+        """Opens a call to a helper of the same class that both acts and checks."""
+        helper, effects = visit.function, self.effects[visit.first : visit.last]
+        if not helper or not helper.body or visit.trace is None or node.receiver:
+            return False
+        if role_of(effects) not in (Role.MIXED, Role.CHANGE) or not _checks(effects):
+            return False
+        if helper.owner not in (None, self.function.owner) or helper.signature.receiver:
+            return False
+        is_generic = any(child.type == "type_parameters" for child in helper.node.children)
+        returns = any(
+            isinstance(n, syntax.Jump) and n.keyword == "return" for n in helper.body.walk()
+        )
+        # Inside a lambda with a receiver, the helper's own calls could mean something else.
+        runs = [_visit(place.trace, frame.block) for frame in place.frames[-1:]]
+        borrowed = any(
+            run and run.receiver and run.receiver.name != self._class_name for run in runs
+        )
+        bindings = self._bindings(helper, node, place)
+        if is_generic or returns or borrowed or bindings is None:
+            return False
+        values = [_visit(place.trace, argument) for argument in node.args]
+        is_constant = all(not v or stability(v.value) is Stability.CONSTANT for v in values)
+        opening = " ".join(["{" if self.file.language == "java" else _PLAIN_OPENING, *bindings])
+        frame = Frame(helper.body, helper.name, opening, is_constant, is_helper=True)
+        self.enter(frame, _Place(visit.trace, place.frames, place.statements, place.marker_offset))
+        return True
+
+    @property
+    def _class_name(self) -> str:
+        return self.function.owner.name if self.function.owner else ""
+
+    def _bindings(self, helper: Function, node: syntax.Call, place: _Place) -> list[str] | None:
+        """Declarations that stand for the helper's parameters."""
+        parameters = helper.signature.parameters
+        given = assign_arguments(parameters, tuple(node.args), node.keywords)
+        assert helper.body
+        outer = {name for frame in place.frames for name in _declared_names(frame.block)}
+        outer |= {w for frame in place.frames if frame.is_helper for w in _words(frame.opening)}
+        own = _declared_names(helper.body) | {parameter.name for parameter in parameters}
+        # A local of the test must not capture a name that the helper takes from its class.
+        if given is None or outer & (_words(helper.text) - own):
+            return None
+        bindings, bound, passed_on = [], set(), set()
+        for parameter in parameters:
+            argument = given.get(parameter.name, [parameter.default])[0]
+            if parameter.vararg or argument is None or isinstance(argument, syntax.Lambda):
+                return None
+            visit = _visit(place.trace, argument)
+            text = self.file.text(argument.start, argument.end)
+            is_shadowed = parameter.name in given and bound & _names_in(argument)
+            if is_shadowed or (visit and visit.first < visit.last):
+                return None
+            if text == parameter.name:
+                passed_on.add(text)
+            elif self.file.language == "java":
+                bindings.append(f"{parameter.type} {parameter.name} = {text};")
+                bound.add(parameter.name)
+            else:
+                bindings.append(f"val {parameter.name}: {parameter.type} = {text};")
+                bound.add(parameter.name)
+        return None if outer & (own - passed_on) else bindings
+
+
+@dataclass(frozen=True)
+class _Piece:
+    """Some links of a chain."""
+
+    place: _Place
+    # Where its first name stands, and where its text begins.
+    at: int
+    start: int
+    # Source for what the links before it gave.
+    receiver: str
+    # Its effects.
+    first: int
+    last: int
+
+
+def _visit(trace: Trace, node: syntax.Node) -> Visit | None:
+    visits = trace.get(node)
+    return visits[0] if visits else None
+
+
+def _links(node: syntax.Node) -> list[syntax.Node]:
+    """`a`, `a.b()` and `a.b().c()`."""
+    links = [node]
+    while isinstance(links[0], syntax.Call | syntax.Member) and links[0].receiver:
+        links.insert(0, links[0].receiver)
+    return links
+
+
+def _name_start(link: syntax.Node) -> int:
+    return link.name_start if isinstance(link, syntax.Call) else link.end - 1
+
+
+def _is_idle(effects: Sequence[Effect]) -> bool:
+    return all(effect.kind is Kind.WAIT for effect in effects)
+
+
+def _checks(effects: Sequence[Effect]) -> bool:
+    return any(effect.kind is Kind.CHECK for effect in effects)
+
+
+def _names_in(node: syntax.Node) -> set[str]:
+    return {part.name for part in node.walk() if isinstance(part, syntax.Name)}
+
+
+def _mentions_it(code: syntax.Lambda) -> bool:
+    """Whether it uses its own implicit parameter."""
+    pending: list[syntax.Node] = [code.body]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, syntax.Name) and node.name == "it":
+            return True
+        if not isinstance(node, syntax.Lambda):
+            pending += node.children()
+    return False
+
+
+def _declared_names(block: syntax.Block) -> set[str]:
+    return {
+        name for node in block.walk() if isinstance(node, syntax.Declare) for name in node.names
+    }
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))

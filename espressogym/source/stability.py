@@ -1,0 +1,70 @@
+"""Tells whether evaluating an expression again, at another moment, gives the same value."""
+
+import re
+from enum import IntEnum
+
+from espressogym.source.values import Expr
+
+_GENERATORS = re.compile(r"(?i)random|uuid|currentTimeMillis|nanoTime|^now$|faker|^Date$|Calendar")
+# Lazy finders, and lookups of what never changes.
+_LOOKUPS = re.compile(
+    r"on(View|Data|Node|AllNodes|Root|WebView)|findObject$|getString|getQuantityString|getColor"
+    r"|(get)?([rR]esources|([tT]arget|[aA]pplication)?[cC]ontext|Instrumentation)$|getDimension"
+    r"|findViewById|(get)?[aA]ctivity$|stringResource"
+)
+_PURE_CLASSES = re.compile(
+    r"(Matchers|Actions|Assertions|By|Until|String|Color|Arrays|Espresso|UiDevice|Integer|Math"
+    r"|Locale|Uri|SemanticsMatcher|Collections)$"
+)
+
+
+class Stability(IntEnum):
+    CONSTANT = 0
+    # Drawn from a clock or at random, whatever the app has done.
+    GENERATED = 1
+    # Depends on the app's present state.
+    READ = 2
+
+
+def stability(value: Expr, settled: frozenset[str] = frozenset()) -> Stability:
+    """The variables in `settled` already hold their values."""
+    known: dict[int, Stability] = {}
+
+    def of(part: Expr) -> Stability:
+        if id(part) not in known:
+            known[id(part)] = Stability.CONSTANT
+            known[id(part)] = judge(part)
+        return known[id(part)]
+
+    def judge(part: Expr) -> Stability:
+        if part.kind in ("literal", "name", "lambda"):
+            return Stability.CONSTANT
+        if part.variable in settled and part is not value:
+            return Stability.CONSTANT
+        if part.kind == "unknown":
+            return Stability.READ
+        worst = max(map(of, part.args), default=Stability.CONSTANT)
+        receiver = part.receiver
+        if _GENERATORS.search(part.name) or (receiver and _GENERATORS.search(receiver.name)):
+            return max(worst, Stability.GENERATED)
+        if not receiver or _LOOKUPS.match(part.name):
+            return worst
+        if receiver.kind == "name":
+            return worst if _PURE_CLASSES.search(receiver.name) else Stability.READ
+        return max(worst, of(receiver)) if _is_plain_value(receiver) else Stability.READ
+
+    return of(value)
+
+
+def _is_plain_value(value: Expr) -> bool:
+    """Text, a matcher or a finder, rather than a handle on something that lives in the app."""
+    for link in value.chain():
+        if link.name.startswith(("on", "getString", "getQuantityString")) and link.args:
+            return link.name != "onActivity" and not value.name.startswith("fetch")
+        if link.kind in ("literal", "template") or _GENERATORS.search(link.name):
+            return True
+        if link.kind == "name":
+            return bool(_PURE_CLASSES.search(link.name)) and "UiDevice" not in link.name
+        if link.kind != "call" or link.variable:
+            return False
+    return (link.name[0].islower() and link.name.endswith("Of")) or link.name == "UiSelector"

@@ -1,0 +1,1 @@
+"""What the calls of test frameworks mean. Test code is never judged by name, only libraries."""

@@ -1,0 +1,60 @@
+"""Library calls that are no gesture: checks, waits, scopes and bookkeeping."""
+
+import re
+
+
+def names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+LISTS = names("arrayOf listOf setOf asList intArrayOf listOfNotNull")
+INVOCATIONS = names("invoke run call get accept apply test perform execute")
+# Library types that a test class may be without naming them.
+CONTEXTS = names("TestCase BaseTestCase Screen KScreen BaseActions BaseAssertions BaseNode")
+
+# Their lambdas run later or never, or are the app rather than the test.
+DEFERRING = re.compile(
+    r"setContent|set\w+Listener|add\w+(Listener|Callback|Observer)|observe|after$|every|coEvery"
+    r"|answers|then[A-Z]|doAnswer|mockk?$|module$|argThat|match$|onFailure|getOrElse|[A-Z]\w+Action$"
+)
+LOOPING = names("forEach forEachIndexed onEach repeat map mapIndexed children flatMap")
+RETRYING = names("flakySafely continuously compose eventually")
+
+LIFECYCLE = re.compile(
+    r"launch(Activity|Fragment|$)|setContent$|recreate$|moveToState$|startActivity"
+    r"|emulateSavedInstanceStateRestore$|finish(Activity)?$"
+)
+ROTATION = re.compile(r"set(Requested|Screen|Activity)?Orientation|setRotation$|rotate$")
+SLEEPS = names("sleep delay loopMainThreadForAtLeast advanceTimeBy advanceTimeByFrame idle")
+DRAINS = names(
+    "runCurrent advanceUntilIdle drainTasks shadowMainLooper runUiThreadTasksIncludingDelayedTasks"
+)
+IDLES = re.compile(
+    r"a?wait|onIdle|loopMainThread|(close|hide)(Soft)?Keyboard|(un)?register(Idling\w+)?$|join$"
+    r"|requestFocus$|set\w*Timeout$|setAs(Vertical|Horizontal)List|setMaxSearchSwipes"
+)
+# Discarding their result changes nothing that a test could see.
+HARMLESS = re.compile(
+    r"(get|is|has|find|on|with|to|fetch|assume|print|log|dump|exists|search|contains|equals|not"
+    r"|require|checkNotNull|describe|append|capture|recycle|interrupt|error|allOf|matches|first"
+    r"|last|filter|compress|flush|mkdirs?)([A-Z]|ln|$)|(?i:.*screenshot)"
+)
+LOGGERS = re.compile(r"(?i)log|timber|screengrab|screenshot|allure|System\.(out|err)|spoon|trace")
+# A call on one of these alters only a value that the test made for itself.
+OWN_VALUES = re.compile(
+    r"(mutable|array|hash|linked)\w*Of|\w*(List|Map|Set|Builder|Calendar|Rect|Point|Format)F?$"
+    r"|Atomic\w+|Ui(Scrollable|Selector)|Bundle|Intent|description"
+)
+
+FLUENT_ASSERTIONS = names("assertThat assertWithMessage expectThat assertAbout that")
+FLUENT_PREDICATE = re.compile(r"(is|has|contains|does|starts|ends|matches|all|any|none)([A-Z]|$)")
+STATE_CHECK = re.compile(
+    r"assert(Equals|NotEquals|True|False|Null|NotNull|Same|NotSame|That|ArrayEquals|Throws|Fails\w*"
+    r"|Content\w+|Is|)$|should[A-Z]?|fail$"
+)
+MOCK_CHECK = re.compile(
+    r"(coV|v)erify(No\w+|Zero\w+|Order|Sequence|All|Blocking)?$|confirmVerified"
+)
+INTENT_CHECKS = names("intended assertNoUnverifiedIntents")
+THROWING_WAIT = re.compile(r"waitUntil(\w*Exists?|NodeCount)?$|until(Asserted|True|NotNull)?$")
+KAKAO_CHECK = re.compile(r"(is|has|contains|doesNot|startsWith|notMatches|matches)([A-Z]|$)")
