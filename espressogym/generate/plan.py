@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from os.path import commonprefix
 
 from espressogym.generate import checks
 from espressogym.generate.branches import Branch, plan_branches, plan_cleanup
@@ -130,8 +129,11 @@ def _plan(
     for step in task:
         _require_possible_for_agent(test, step)
     involved = [*task, *(step for each in checkpoints for step in each.steps)]
-    shared = commonprefix([step.frames for step in involved])  # type: ignore[type-var]
-    level = max(depth for depth, frame in enumerate(shared) if not frame.reenterable)
+    level = max(
+        depth
+        for depth, frame in enumerate(start.frames)
+        if not frame.reenterable and all(frame in step.frames for step in involved)
+    )
     for step in (start, *(each.steps[0] for each in checkpoints)):
         if step.marker_offset is None:
             code = Reason.BODY_IN_HELPER if step.frames[-1].is_helper else Reason.UNSPLITTABLE_CHAIN
