@@ -26,7 +26,8 @@ class BlobStore:
         return self.folder / blob.name
 
     def has(self, blob: Blob) -> bool:
-        return self.path(blob).is_file()
+        path = self.path(blob)
+        return path.is_file() and path.stat().st_size == blob.size
 
     def add_file(self, source: Path, kind: BlobKind) -> Blob:
         blob = Blob(sha256=sha256_of(source), size=source.stat().st_size, kind=kind)

@@ -1,11 +1,13 @@
 """Opens a case config for use."""
 
+import hashlib
 from pathlib import Path
 
 from espressogym.spec.case import Case
 from espressogym.spec.errors import EspressoGymError
 from espressogym.store.blobs import BlobStore
-from espressogym.store.bundles import MANIFEST, Bundle
+from espressogym.store.bundles import Bundle
+from espressogym.store.layout import MANIFEST, SEAL, blob_file
 
 
 def open_case(config_path: Path, store: BlobStore) -> Case:
@@ -15,11 +17,9 @@ def open_case(config_path: Path, store: BlobStore) -> Case:
             f"There is no case file at {config_path}. Give a config_path that `mint` printed, "
             "such as BUNDLE/cases/ID/case.json."
         )
-    case = Case.read(config_path)
     if bundle := bundle_of(config_path):
-        case = bundle.case(config_path.resolve().parent.name)
-        bundle.unpack(bundle.blobs_of(case.instrumentation), store)
-    elif not store.holds(case.instrumentation):
+        case = _open_bundled(bundle, config_path.resolve().parent.name, store)
+    elif not store.holds((case := Case.read(config_path)).instrumentation):
         raise EspressoGymError(
             f"{config_path} lies outside its bundle, and its APKs are not in the cache. "
             "Open the case in its bundle."
@@ -32,5 +32,24 @@ def open_case(config_path: Path, store: BlobStore) -> Case:
 def bundle_of(config_path: Path) -> Bundle | None:
     path = config_path.resolve()
     folder = path.parent.parent.parent
-    is_bundled = path.match("cases/*/case.json") and (folder / MANIFEST).is_file()
-    return Bundle(folder) if is_bundled else None
+    has_manifest = any((folder / name).is_file() for name in (MANIFEST, SEAL))
+    return Bundle(folder) if path.match("cases/*/case.json") and has_manifest else None
+
+
+def _open_bundled(bundle: Bundle, case_id: str, store: BlobStore) -> Case:
+    """Verifies all that the case uses. Large files are hashed again only once they change."""
+    case = bundle.bundled(case_id).case
+    blobs = bundle.blobs_of(case.instrumentation)
+    state = hashlib.sha256()
+    for blob in blobs:
+        found = bundle.status(blob_file(blob))
+        state.update(f"{blob.name} {found.st_ino} {found.st_ctime_ns}\n".encode())
+    stamp = store.folder.with_name("verified") / state.hexdigest()
+    if not stamp.exists():
+        for blob in blobs:
+            bundle.require(blob)
+            bundle.checked(blob_file(blob))
+        stamp.parent.mkdir(exist_ok=True)
+        stamp.touch()
+    bundle.unpack(blobs, store)
+    return case
