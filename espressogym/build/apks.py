@@ -75,16 +75,24 @@ class ProjectBuilder:
     def _build_with_repairs(self, files: list[Path], compile_only: bool) -> Attempt:
         seconds = self._settings.build_timeout_seconds
         site = Site(self._root, self._copy, self._recipe, self._runner)
+        all_or_none = True
         for _ in range(MAX_ATTEMPTS):
             attempt = self._runner.attempt(
-                self._recipe, files, compile_only=compile_only, seconds=seconds
+                self._recipe,
+                files,
+                compile_only=compile_only,
+                all_or_none=all_or_none,
+                seconds=seconds,
             )
             seconds -= attempt.outcome.seconds
             if attempt.ok or attempt.outcome.exceeded or seconds <= 0:
                 break
-            if not repair(attempt.complaints, site):
+            if repair(attempt.complaints, site):
+                self._save_recipe()
+            elif all_or_none and attempt.has_unresolved_and_sound_modules:
+                all_or_none = False
+            else:
                 break
-            self._save_recipe()
         return attempt
 
     def _module_build(self, report: VariantReport, attempt: Attempt) -> ModuleBuild:

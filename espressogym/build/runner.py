@@ -38,6 +38,10 @@ class Attempt:
         return self.reports is not None and all(report.done for report in self.reports)
 
     @property
+    def has_unresolved_and_sound_modules(self) -> bool:
+        return {bool(report.unresolved) for report in self.reports or ()} == {True, False}
+
+    @property
     def complaints(self) -> str:
         unresolved = [text for report in self.reports or () for text in report.unresolved]
         return "\n".join([*unresolved, self.outcome.output])
@@ -73,8 +77,15 @@ class ProjectRunner:
         return real
 
     def attempt(
-        self, recipe: Recipe, test_files: Sequence[Path], *, compile_only: bool, seconds: float
+        self,
+        recipe: Recipe,
+        test_files: Sequence[Path],
+        *,
+        compile_only: bool,
+        all_or_none: bool,
+        seconds: float,
     ) -> Attempt:
+        """With `all_or_none`, nothing is built while any module lacks a dependency."""
         reports = Path(tempfile.mkdtemp(dir=self._exchange))
         outcome = self._session_for(recipe).run(
             ["espressogymBuild", "--continue", "--no-configure-on-demand", *self._options(recipe)],
@@ -85,6 +96,7 @@ class ProjectRunner:
                 "switches": recipe.switches,
                 "testFiles": test_files,
                 "compileOnly": compile_only,
+                "allOrNone": all_or_none,
                 "reports": reports,
                 "markerSources": _TRAINER / "markers",
                 "episodeSources": _TRAINER / "episode",

@@ -14,7 +14,7 @@ def version_key(version: str) -> tuple[tuple[int, ...], bool, tuple[int, ...]]:
 
 
 def nearest_version(wanted: str, available: Iterable[str]) -> str | None:
-    """The next stable version up, if its major is the same; failing that, whatever is closest."""
+    """The last patch of the next stable minor up in the same major, or else what is closest."""
 
     def distance(version: str) -> tuple[bool, ...]:
         release, is_stable, _ = version_key(version)
@@ -28,7 +28,15 @@ def nearest_version(wanted: str, available: Iterable[str]) -> str | None:
     others = sorted(set(available) - {wanted}, key=lambda version: (version_key(version), version))
     higher = [version for version in others if version_key(version) >= version_key(wanted)]
     lower = others[: len(others) - len(higher)]
-    return min([*higher, *reversed(lower)], key=distance, default=None)
+    nearest = min([*higher, *reversed(lower)], key=distance, default=None)
+    if nearest is None:
+        return None
+    as_near = [version for version in others if distance(version) == distance(nearest)]
+    return [version for version in as_near if _minor(version) == _minor(nearest)][-1]
+
+
+def _minor(version: str) -> tuple[int, ...]:
+    return (*_split(version)[0], 0, 0)[:2]
 
 
 def _split(version: str) -> tuple[tuple[int, ...], str]:

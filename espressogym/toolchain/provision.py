@@ -4,9 +4,10 @@ import logging
 import shutil
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 
-from filelock import AcquireReturnProxy, FileLock, Timeout
+from filelock import FileLock, Timeout
 
 from espressogym.spec.errors import EspressoGymError
 from espressogym.spec.settings import Settings
@@ -51,7 +52,7 @@ def provision(
     return folder
 
 
-def _acquired(lock: FileLock, title: str) -> AcquireReturnProxy:
+def _acquired(lock: FileLock, title: str) -> AbstractContextManager[object]:
     try:
         return lock.acquire(blocking=False)
     except Timeout:

@@ -33,7 +33,7 @@ class Shell:
 
     def __init__(self, command: Command) -> None:
         self.is_confined = command.is_confined
-        self._output = tempfile.TemporaryFile("a+b")  # noqa: SIM115 - closed by close()
+        self._output = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - closed by close()
         self._process = subprocess.Popen(
             command.argv,
             env=command.env,
@@ -55,7 +55,9 @@ class Shell:
         assert self._process.stdin
         assert self._process.stderr
         started = time.monotonic()
-        self._output.truncate(0)
+        # The shell shares this file position.
+        self._output.seek(0)
+        self._output.truncate()
         output = bytearray()
         exceeded: Limit | None = None
         with contextlib.suppress(BrokenPipeError):
