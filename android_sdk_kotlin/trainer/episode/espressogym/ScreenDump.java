@@ -77,6 +77,7 @@ final class ScreenDump {
         flag("enabled", view.isEnabled());
         flag("focused", view.isFocused());
         flag("selected", view.isSelected());
+        flag("transient", view.getClass().getName().endsWith("SnackbarLayout"));
         boolean host = Semantics.isHost(view);
         boolean vertical = !host && (view.canScrollVertically(1) || view.canScrollVertically(-1));
         boolean horizontal = !host && (view.canScrollHorizontally(1) || view.canScrollHorizontally(-1));
@@ -113,6 +114,7 @@ final class ScreenDump {
             flag("enabled", !node.has("Disabled"));
             flag("focused", node.isTrue("Focused"));
             flag("selected", node.isTrue("Selected"));
+            flag("transient", node.has("LiveRegion") && node.has("Dismiss"));
             scrolling(node.has("VerticalScrollAxisRange"), node.has("HorizontalScrollAxisRange"));
             xml.append('>');
         }

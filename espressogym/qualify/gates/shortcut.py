@@ -1,0 +1,112 @@
+"""Looks one gesture off the golden path for a pass that was not earned."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from espressogym.control.targets import find, tap_on, target_of
+from espressogym.qualify.bench import Bench
+from espressogym.qualify.episode import Move
+from espressogym.qualify.failures import GateFailed
+from espressogym.qualify.narrowing import narrow, narrow_by_screen
+from espressogym.qualify.words import states
+from espressogym.runtime.screen import Element
+from espressogym.spec.reasons import Reason
+from espressogym.spec.trace import BACK, HOME, Gesture, Step
+
+_MOST_TYPINGS = 6
+_MOST_TAPS = 10
+# Of a long list of like rows, a few stand for all.
+_MOST_TAPS_OF_A_KIND = 3
+
+
+@dataclass(frozen=True)
+class _Probe:
+    # How many golden moves come first.
+    after: int
+    steps: tuple[Step, ...]
+
+
+def shortcut(bench: Bench) -> str:
+    random = bench.random()
+    typings = list(_typings(bench))
+    typings = random.sample(typings, min(len(typings), _MOST_TYPINGS))
+    keys = [_Probe(0, (Step(gesture=key),)) for key in (BACK, HOME)]
+    keys = [each for each in keys if each.steps[0] != bench.path[0].step]
+    probes = [*typings, *_taps(bench)[:_MOST_TAPS], *keys]
+    for probe in probes:
+        _try(bench, probe)
+    return f"{len(typings)} typings and {len(probes) - len(typings)} taps or keys earned nothing."
+
+
+def _try(bench: Bench, probe: _Probe) -> None:
+    screen = bench.path[probe.after].before
+    taken = bench.path[: probe.after]
+    wrong = bench.attempt([*taken, *(Move(step, screen) for step in probe.steps)])
+    if wrong is None:
+        return
+    detail = f"The terminal passes on `{probe.steps[-1]}` after {probe.after} golden moves."
+    weakness = GateFailed(detail, Reason.PASSES_SHORTCUT)
+    narrow_by_screen(bench, wrong, weakness)
+    # The golden run's own screen was reached. That is another solution, unless it skips a value.
+    entered = {step.gesture.text.strip("\n") for step in probe.steps} | {
+        each.step.gesture.text.strip("\n")
+        for each in bench.survey.recording.steps
+        if any(move.action in (each.step, each.block) for move in taken)
+    }
+    skips = any(text not in entered and states(bench.case.goal, text) for text in bench.typed)
+    if skips or probe.steps[0].gesture == HOME:
+        narrow(bench, wrong, weakness)
+        raise weakness
+
+
+def _typings(bench: Bench) -> Iterator[_Probe]:
+    """Each expected text in each field, on the screen where that field first shows."""
+    checked = [v for b in bench.case.program.blocks if b.kind == "check" for v in b.values]
+    texts = [text for text in dict.fromkeys([*checked, *bench.typed]) if text.strip()]
+    seen = set()
+    for index, move in enumerate(bench.path):
+        for field in move.before.elements:
+            if field.editable and (key := (field.resource_id, field.name)) not in seen:
+                seen.add(key)
+                for text in texts:
+                    gesture = Gesture(kind="type", text=text, replace=True)
+                    yield _Probe(
+                        index, (tap_on(field), Step(gesture=gesture, target=target_of(field)))
+                    )
+
+
+def _taps(bench: Bench) -> list[_Probe]:
+    """Likeliest to pass first: the neighbours of the last targets, then the first screen."""
+    recording, random = bench.survey.recording, bench.random()
+    ranked: list[tuple[int, float, _Probe]] = []
+    seen = set()
+    last = len(bench.path) - 1
+    for index in dict.fromkeys([last, 0, *range(last)]):
+        move = bench.path[index]
+        steps = (
+            [move.step]
+            if move.step
+            else [e.step for e in recording.steps if e.block == move.action]
+        )
+        golden = [find(move.before, s.target, recording.values) for s in steps if s.target]
+        of_a_kind: dict[tuple[str, str], int] = {}
+        for element in move.before.elements:
+            key = (*_kind(element), element.name)
+            if not _is_button(element) or element in golden or key in seen:
+                continue
+            seen.add(key)
+            count = of_a_kind[_kind(element)] = of_a_kind.get(_kind(element), 0) + 1
+            alike = any(each and each.class_name == element.class_name for each in golden)
+            rank = 0 if index == last and alike else 1 if index in (0, last) else 2
+            if count > _MOST_TAPS_OF_A_KIND:
+                rank += 3
+            ranked.append((rank, random.random(), _Probe(index, (tap_on(element),))))
+    return [probe for _, _, probe in sorted(ranked, key=lambda each: each[:2])]
+
+
+def _is_button(element: Element) -> bool:
+    return element.touchable and not element.editable and "enabled" in element.flags
+
+
+def _kind(element: Element) -> tuple[str, str]:
+    return element.class_name, element.resource_id
