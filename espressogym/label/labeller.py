@@ -1,19 +1,15 @@
 """Rules, a model and a labels file: three sources of one label, vetted alike."""
 
-import hashlib
 import json
-import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
 from espressogym.generate.eligibility import ineligibility
+from espressogym.label.by_rules import case_id, label_by_rules
 from espressogym.label.context import describe_test
-from espressogym.label.goal.compose import word_goal
-from espressogym.label.goal.deeds import Unwordable
-from espressogym.label.goal.english import words_of
 from espressogym.label.labels_file import FileLabels
 from espressogym.label.outcome import Attempt, Outcome
-from espressogym.label.rules import place_markers, placements
+from espressogym.label.rules import place_markers
 from espressogym.label.vetting import vet_label
 from espressogym.source.analysis import AnalysedTest
 from espressogym.source.project import SourceProject
@@ -31,16 +27,6 @@ def make_labeller(
     if labels:
         return FileLabeller(project, labels)
     return ModelLabeller(project, settings.model, settings) if settings.model else Labeller(project)
-
-
-def case_id(test: TestRef) -> str:
-    """Made from the test's own name and place, so that no other test can change it."""
-    digest = hashlib.sha256(f"{test.path}:{test.class_name}#{test.method}".encode()).hexdigest()
-    parts = []
-    for name in (test.class_name, test.method):
-        plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
-        parts.append("-".join(w for w in words_of(plain) if w not in ("test", "tests"))[:50])
-    return ".".join([*filter(None, (part.strip("-") for part in parts)), digest[:6]])
 
 
 class Labeller:
@@ -72,34 +58,7 @@ class Labeller:
         return self._project.resources.seen_from(test.ref.path)
 
     def _by_rules(self, test: AnalysedTest) -> Label | Rejection:
-        """The best placement that can be worded, or why the best one cannot."""
-        first_rejection = None
-        for placement in placements(test):
-            plan = placement.plan
-            try:
-                goal = placement.goal or word_goal(
-                    plan.actions, plan.terminal.checks, self._words(test)
-                )
-            except Unwordable as error:
-                detail = f"No goal can be worded: {error}."
-                result: Label | Rejection = Rejection(
-                    code=error.code, detail=detail, line=placement.start.line
-                )
-            else:
-                label = Label(
-                    id=placement.id or case_id(test.ref),
-                    goal=goal,
-                    start=placement.start,
-                    checkpoints=placement.checkpoints,
-                    flags=placement.flags,
-                )
-                result = vet_label(test, label)
-            if isinstance(result, Label):
-                return result
-            first_rejection = first_rejection or result
-        rejection = first_rejection or place_markers(test)
-        assert isinstance(rejection, Rejection)
-        return rejection
+        return label_by_rules(test, self._words(test))
 
     def _vet_foreign(self, test: AnalysedTest, label: Label) -> Label | Rejection:
         return vet_label(test, label, self._words(test))

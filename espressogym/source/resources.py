@@ -49,6 +49,9 @@ class View:
     widget: str
     # What a person would call it. Empty if the layout does not say.
     caption: str
+    # The names of its drawable and of the file that declares it.
+    icon: str = ""
+    file: str = ""
 
 
 class Resources:
@@ -99,12 +102,13 @@ class AppWords:
         for folder in self._folders:
             if views := folder.views.get(name):
                 captions = {self._caption(view.caption) for view in views}
-                widgets = {view.widget for view in views}
-                if len(captions - {""}) == 1 and len(views) <= 3:
+                if len(views) <= 3:
                     captions -= {""}
                 return View(
-                    widgets.pop() if len(widgets) == 1 else "",
-                    captions.pop() if len(captions) == 1 else "",
+                    _agreed({view.widget for view in views}),
+                    _agreed(captions),
+                    _agreed({view.icon for view in views}),
+                    _agreed({view.file for view in views}),
                 )
         return None
 
@@ -135,7 +139,7 @@ class _Folder:
     def strings(self) -> dict[str, str]:
         """Unprocessed values. A plural is `name:quantity`, and an array's item `name:index`."""
         found = {}
-        for root in (root for values in _VALUES for root in self._documents(values)):
+        for root in (root for values in _VALUES for _, root in self._documents(values)):
             for element in root:
                 name = element.get("name", "").replace(".", "_")
                 if "string" in (element.tag, element.get("type")):
@@ -148,23 +152,28 @@ class _Folder:
     @cached_property
     def views(self) -> dict[str, list[View]]:
         found = defaultdict(list)
-        for root in (root for kind in _VIEW_FOLDERS for root in self._documents(kind)):
+        for file, root in (each for kind in _VIEW_FOLDERS for each in self._documents(kind)):
             labels = {_id(e, "labelFor"): e.get(f"{_ANDROID}text", "") for e in root.iter()}
             parents = {child: parent for parent in root.iter() for child in parent}
             for element in root.iter():
                 if name := _id(element, "id"):
                     caption = labels.get(name) or _raw_caption(element, parents)
-                    found[name].append(View(_widget(element), caption))
+                    icon = _attribute(element, "icon", "src", "srcCompat").rpartition("/")[2]
+                    found[name].append(View(_widget(element), caption, icon, file))
         return found
 
-    def _documents(self, folder: str) -> Iterator[Element]:
+    def _documents(self, folder: str) -> Iterator[tuple[str, Element]]:
         for path in sorted(self._path.glob(f"{folder}/*.xml")):
             try:
                 # A link could lead out of the repository.
                 if path.is_file() and path.resolve().is_relative_to(self._path.resolve()):
-                    yield ElementTree.parse(path).getroot()
+                    yield path.stem, ElementTree.parse(path).getroot()
             except (ElementTree.ParseError, OSError, ValueError, LookupError) as error:
                 log.warning("Goals will lack the words of %s: %s", path, error)
+
+
+def _agreed(values: set[str]) -> str:
+    return values.pop() if len(values) == 1 else ""
 
 
 def _shared_depth(one: tuple[str, ...], other: tuple[str, ...]) -> int:

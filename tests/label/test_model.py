@@ -7,8 +7,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from espressogym.label.by_rules import case_id
 from espressogym.label.guard import check_source
-from espressogym.label.labeller import case_id, make_labeller
+from espressogym.label.labeller import make_labeller
 from espressogym.label.markers import insert_markers
 from espressogym.source.project import SourceProject
 from espressogym.spec.errors import EspressoGymError

@@ -36,7 +36,7 @@ def test_the_tests_own_module_wins_and_other_projects_are_not_asked(app):
 
 
 def test_a_field_takes_the_hint_of_its_frame(app):
-    assert words_of(app).view("note_title_input") == View("TextInputEditText", "Title")
+    assert words_of(app).view("note_title_input") == View("TextInputEditText", "Title", file="main")
 
 
 def test_an_id_with_two_captions_has_none(app):

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from espressogym.label.goal.deeds import Deed, Doing, Unwordable, read_deeds
+from espressogym.label.goal.deeds import read_deeds
 from espressogym.label.goal.english import listed, quoted, sentence, times, with_article, words_of
+from espressogym.label.goal.gestures import CONFIRM, SUBMIT, Deed, Doing, Unwordable
+from espressogym.label.goal.identifiers import CHECKBOX, FIELD, OPTION, SWITCH
 from espressogym.label.goal.outcomes import Sight, State, describe_outcome, read_sights
-from espressogym.label.goal.targets import CHECKBOX, FIELD, SWITCH, Target
+from espressogym.label.goal.targets import Target
 from espressogym.label.tokens import word_set
 from espressogym.source.effects import Effect
 from espressogym.source.resources import AppWords
@@ -26,10 +29,18 @@ _IMPERATIVES = _CREATES | word_set(
     " search send set share show sign sort submit undo update"
 )
 _PARTICLES = word_set("all as by down for from in it me more less now off on out to up with")
+_DISMISSES = re.compile(r"(?i)(not? |later|maybe|skip|get started|continue|next$|done$|back$)")
 _ACTS_ON_SELECTION = word_set("archive copy delete edit remove rename restore share")
 
 
-def word_goal(actions: Sequence[Effect], checks: Sequence[Effect], words: AppWords) -> str:
+@dataclass(frozen=True)
+class Goal:
+    text: str
+    deeds: list[Deed]
+    states_outcome: bool
+
+
+def word_goal(actions: Sequence[Effect], checks: Sequence[Effect], words: AppWords) -> Goal:
     """Raises Unwordable."""
     sights = read_sights(checks, words)
     deeds = read_deeds(actions, words)
@@ -39,8 +50,9 @@ def word_goal(actions: Sequence[Effect], checks: Sequence[Effect], words: AppWor
     goal = _join(place, clauses)
     if len(clauses) > MAX_CLAUSES or len(goal) > _MAX_CHARACTERS:
         raise Unwordable(Reason.NO_GOAL, f"a goal would be a script of {len(deeds)} gestures")
-    outcome = describe_outcome(sights, checks)
-    return f"{goal} The app should then {outcome}." if outcome else goal
+    outcome = describe_outcome(sights, checks, goal)
+    text = f"{goal} The app should then {outcome}." if outcome else goal
+    return Goal(text, deeds, states_outcome=bool(outcome))
 
 
 def _join(place: str, clauses: list[str]) -> str:
@@ -67,7 +79,11 @@ class _Composer:
         following = self._peek(len(way))
         if following is None or _acts_on_selection(following):
             way = way[:-1] if following else []
-        if len(way) > 4:
+        # Taps that come before typing, a switch or a command most likely lead to its screen.
+        is_work = following and (
+            following.doing is Doing.ENTER or self._switching(following) or _verb_of(following)
+        )
+        if len(way) > 3 or not is_work or any(_DISMISSES.match(d.target.label) for d in way):
             way = []
         self._at = len(way)
         clauses = []
@@ -97,6 +113,8 @@ class _Composer:
 
     def _clause(self) -> str:
         deed, following = self._deeds[self._at], self._peek(1)
+        if search := self._searching():
+            return search
         if deed.doing is Doing.ENTER:
             return self._entering()
         if way := self._run_of_plain_taps():
@@ -104,12 +122,25 @@ class _Composer:
         self._at += 1
         if deed.doing is Doing.MENU and following and following.doing is Doing.TAP:
             self._at += 1
-            return f"choose {_phrase(following.target)} from the menu"
+            rest = self._run_of_plain_taps()
+            self._at += len(rest)
+            return f"choose {_path([following, *rest])} from the menu"
         if deed.doing is Doing.CLEAR:
             return f"clear {_field(deed.target)}"
         if deed.doing is not Doing.TAP:
             return deed.text + times(deed.count)
         return self._switching(deed) or self._command(deed) + times(deed.count)
+
+    def _searching(self) -> str | None:
+        ahead = int(_verb_of(self._deeds[self._at]) == "search")
+        entry, key = self._peek(ahead), self._peek(ahead + 1)
+        if not entry or entry.doing is not Doing.ENTER or entry.appends:
+            return None
+        if not ahead and not re.match(r'(?i)the "?search\W* field', _field(entry.target)):
+            return None
+        submits = bool(key and key.text == SUBMIT)
+        self._at += ahead + 1 + submits
+        return f"search for {quoted(entry.text)}{' and submit it' if submits else ''}"
 
     def _choosing(self, way: list[Deed]) -> str:
         self._at += len(way)
@@ -127,7 +158,7 @@ class _Composer:
             for sight in self._sights
             if sight.state in (State.ON, State.OFF) and _is_same_view(sight.target, target)
         ]
-        if target.noun == "option":
+        if target.noun == OPTION:
             return f"select {_phrase(target)}"
         if sights and len(taps) == 1 and deed.count == 1:
             verbs = (
@@ -143,9 +174,7 @@ class _Composer:
         previous = self._peek(-2)
         # A dialog's button repeats the verb of the command that opened it.
         if _is_confirming(deed) or (previous and label.lower() == _verb_of(previous) != ""):
-            return "confirm"
-        if label == "Navigate up":
-            return "go back with the toolbar's arrow"
+            return CONFIRM
         if not verb:
             return f"{'choose' if deed.target.index is not None else 'tap'} {_phrase(deed.target)}"
         said = label.lower().split()
@@ -202,7 +231,7 @@ def _field_name(target: Target) -> str:
 
 
 def _field(target: Target) -> str:
-    target = Target(**{**vars(target), "noun": FIELD})
+    target = replace(target, noun=FIELD)
     return target.phrase() or "the text field"
 
 
@@ -220,7 +249,7 @@ def _verb_of(deed: Deed) -> str:
     said = target.label.lower().split()
     if deed.doing is not Doing.TAP or _phrase(target) != quoted(target.label) or not said:
         return ""
-    return said[0] if said[0] in _IMPERATIVES or target.label == "Navigate up" else ""
+    return said[0] if said[0] in _IMPERATIVES else ""
 
 
 def _acts_on_selection(deed: Deed) -> bool:

@@ -1,9 +1,10 @@
 """Words a helper's call by its name, for gestures that the app's own words cannot describe."""
 
+import re
 from collections.abc import Sequence
 
-from espressogym.label.goal.english import listed, quoted, words_of
-from espressogym.label.goal.targets import constant_words
+from espressogym.label.goal.english import listed, ordinal, quoted, words_of
+from espressogym.label.goal.identifiers import constant_words
 from espressogym.label.tokens import word_set
 from espressogym.source.effects import Effect
 from espressogym.source.resources import AppWords
@@ -11,30 +12,42 @@ from espressogym.source.texts import text_of
 from espressogym.source.values import Expr
 
 _VERBS = word_set(
-    "add answer cancel change check choose clear close confirm create delete disable dismiss edit"
-    " enable enter expand collapse fill finalize go hide log merge navigate open pick redo remove"
-    " rename save search select send set show sign start submit swipe switch toggle uncheck undo"
+    "add answer cancel change choose clear close collapse confirm create delete disable dismiss"
+    " edit enable enter expand fill finalize go hide log merge navigate open pick redo remove"
+    " rename rotate save search select send set show sign start submit swipe switch toggle undo"
 )
 _FILLERS = word_set("perform do try safe safely")
+_LINKS = word_set("and as at by down for from in left of off on out right to up with")
+# A helper named after the framework's own things says no more than its gestures.
+_MECHANICS = word_set("compose gesture id matcher node recycler res tag text view")
 
 
 def helper_phrase(call: Expr, actions: Sequence[Effect], words: AppWords) -> str | None:
-    """`select tool "brush"` for `performSelectTool(Tool.BRUSH)`. None unless it says it all."""
-    name = [word for word in words_of(call.name) if word not in _FILLERS]
-    values = [_value(argument, words) for argument in call.args]
-    if not name or name[0] not in _VERBS or None in values or len(name) + len(values) < 2:
+    """`select the tool "brush"` for `performSelectTool(Tool.BRUSH)`. None unless it says it all."""
+    verb, *rest = [word for word in words_of(call.name) if word not in _FILLERS] or [""]
+    names = call.keywords or (None,) * len(call.args)
+    values = [_value(a, name or "", words) for a, name in zip(call.args, names, strict=False)]
+    said = listed([value for value in values if value])
+    if verb not in _VERBS or None in values or not (rest or said) or _MECHANICS.intersection(rest):
         return None
-    phrase = " ".join([*name, listed([value for value in values if value])]).strip()
+    if rest and rest[0] not in _LINKS:
+        rest.insert(0, "a" if verb in ("add", "create") else "the")
+    if verb in ("set", "change") and said and not _LINKS.intersection(rest):
+        rest.append("to")
+    phrase = " ".join([verb, *rest, said]).strip()
     typed = (text_of(action.typed, words, placeholders=True) for action in actions if action.typed)
     return phrase if all(text is not None and text in phrase for text in typed) else None
 
 
-def _value(argument: Expr, words: AppWords) -> str | None:
-    if argument.kind == "lambda" or (argument.kind == "literal" and argument.value is None):
-        return ""
+def _value(argument: Expr, parameter: str, words: AppWords) -> str | None:
+    if argument.kind == "lambda":
+        # What a robot's block does is not in the helper's name.
+        return None if argument.args else ""
     if argument.kind == "literal" and argument.text is None:
-        # An index or a switch means nothing without the helper's code.
-        return None
+        if type(argument.value) is int and re.search("(?i)position|index", parameter):
+            return f"(the {ordinal(argument.value)})"
+        # Any other number or switch means nothing without the helper's code.
+        return "" if argument.value is None else None
     if text := text_of(argument, words):
         return quoted(text)
     return quoted(" ".join(constant)) if (constant := constant_words(argument)) else None

@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from espressogym.label.goal.english import listed, quoted, words_of
-from espressogym.label.goal.targets import SWITCH, Target, read_target
+from espressogym.label.goal.identifiers import SWITCH
+from espressogym.label.goal.matchers import read_target
+from espressogym.label.goal.targets import Target
 from espressogym.source.effects import Effect, Verb
 from espressogym.source.resources import AppWords
 from espressogym.source.texts import text_of
@@ -14,10 +16,12 @@ from espressogym.source.values import Expr
 
 _MAX_SAID = 3
 _MAX_QUOTE = 80
+_PLACEHOLDER = re.compile(r"\{\{\w+\}\}")
 _NEGATIVE = re.compile(
     r"^not$|^!$|Not[A-Z]|^isGone$|Invisible|^GONE$|\.(GONE|INVISIBLE)$|Unchecked"
 )
-_PRESENCE = re.compile(r"Displayed|Exist|Visib|^isGone$|^assertContains$|^searchText$|^waitFor")
+_PRESENCE = re.compile(r"Displayed|Exist|Visib|^isGone$|^assertContains$")
+_FINDS = re.compile(r"(exists|waitForExists|searchText|waitForText|hasObject)$")
 _CHECKED = re.compile(r"[cC]hecked$|^assertIs(On|Off)$")
 _CONTENT = re.compile(r"^(with|has|contains|assert)(Any)?(Text(Equals|Contains)?|Substring)$")
 
@@ -40,35 +44,44 @@ def read_sights(checks: Sequence[Effect], words: AppWords) -> list[Sight]:
     return [
         sight
         for check in checks
-        if check.verb is Verb.VIEW and not check.optional
-        for sight in _read_check(check, words)
+        if check.verb in (Verb.VIEW, Verb.STATE) and not check.optional
+        for sight in (_read_check if check.verb is Verb.VIEW else _read_assertion)(check, words)
     ]
 
 
-def describe_outcome(sights: Sequence[Sight], checks: Sequence[Effect]) -> str | None:
+def describe_outcome(sights: Sequence[Sight], checks: Sequence[Effect], task: str) -> str | None:
     """What follows "The app should then"."""
-    shown, gone = (_names(sights, state) for state in (State.SHOWN, State.GONE))
+    shown, gone = (_texts(sights, state, task) for state in (State.SHOWN, State.GONE))
     # A helper may wait for something to appear, and then for it to go.
     shown, gone = [s for s in shown if s not in gone], [g for g in gone if g not in shown]
     parts = [f"open {screen}" for screen in _opened_screens(checks)][-1:]
     if shown:
-        parts.append(f"show {listed(shown[-_MAX_SAID:])}")
-    if gone:
+        but = f", but not {listed(gone[-_MAX_SAID:], 'or')}" if gone else ""
+        parts.append(f"show {listed(shown[-_MAX_SAID:])}{but}")
+    elif gone:
         parts.append(f"no longer show {listed(gone[-_MAX_SAID:], 'or')}")
     return listed(parts) or None
 
 
-def _names(sights: Sequence[Sight], state: State) -> list[str]:
+def _texts(sights: Sequence[Sight], state: State, task: str) -> list[str]:
     targets = [sight.target for sight in sights if sight.state is state]
     # Where the same words are on screen twice, "not show" would be false of the screen.
     plain = [t for t in targets if state is State.SHOWN or not (t.inside or t.beside or t.obscure)]
-    texts = [
-        quoted(t.label)
-        for t in plain
-        if t.label and not t.captioned and len(t.label) <= _MAX_QUOTE and "\n" not in t.label
-    ]
-    things = [t.phrase() for t in plain if (t.captioned or (t.name and not t.label))]
-    return list(dict.fromkeys(texts or filter(None, things[-1:])))
+    short = [t for t in plain if 0 < len(t.label) <= _MAX_QUOTE and "\n" not in t.label]
+    # A variable that only the checks use may have no value yet at the start.
+    known = [t for t in short if all(name in task for name in _PLACEHOLDER.findall(t.label))]
+    exact = [t for t in known if not t.captioned] or known
+    return list(dict.fromkeys(quoted(target.label) for target in exact))
+
+
+def _read_assertion(check: Effect, words: AppWords) -> Iterator[Sight]:
+    """UI Automator and Robotium answer with a boolean, which the test asserts."""
+    call = check.call
+    answer = next((part for part in call.args if _FINDS.match(part.name)), None)
+    if answer and call.name in ("assertTrue", "assertFalse"):
+        found = answer.receiver if "xists" in answer.name else replace(answer, args=answer.args[:1])
+        state = State.SHOWN if call.name == "assertTrue" else State.GONE
+        yield from [Sight(read_target(words, found), state)] if found else []
 
 
 def _read_check(check: Effect, words: AppWords) -> Iterator[Sight]:
