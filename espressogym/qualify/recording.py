@@ -102,4 +102,4 @@ def _other_step(event: Event, screen: Screen) -> Step | None:
 
 
 def _on(element: Element | None, gesture: Gesture) -> Step:
-    return Step(gesture=gesture, target=element and target_of(element))
+    return Step(gesture=gesture, target=target_of(element) if element else None)

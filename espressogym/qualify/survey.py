@@ -43,7 +43,7 @@ def _run(bench: Bench, *, record: bool) -> Survey:
     with bench.episode(bench.raw_case()) as episode:
         recording = Recording(episode.env.values)
         screens: list[Facts] = []
-        moves = []
+        moves: list[Move] = []
         seconds = 0.0
         for number, block in enumerate(bench.case.program.blocks):
             if block.kind == "action":

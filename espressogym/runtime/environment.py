@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Self
 
 from espressogym.device.adb import Device, connect
-from espressogym.device.embedded import EmbeddedDevice
 from espressogym.device.errors import DeviceError, DeviceTimeout, DeviceUnavailable, TransportLost
 from espressogym.device.install import ensure_installed
 from espressogym.device.lease import lease
@@ -83,6 +82,9 @@ class RLEnvironment:
     @property
     def device(self) -> Device:
         if self._device is None:
+            # It brings in the toolchain, which a caller with a serial never needs.
+            from espressogym.device.embedded import EmbeddedDevice
+
             embedded = self._owned.enter_context(EmbeddedDevice(self._settings))
             self._device = connect(embedded.serial)
         return self._device
