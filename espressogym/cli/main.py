@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from espressogym.cli import demo, device, guard, label, markers, mint, play, verify
+from espressogym.cli import census, demo, device, guard, label, markers, mint, play, verify
 from espressogym.spec.errors import EspressoGymError
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ app = typer.Typer(
 for command in (
     demo.demo,
     mint.mint,
+    census.census,
     label.label,
     markers.markers,
     guard.guard,

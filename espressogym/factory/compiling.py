@@ -11,12 +11,14 @@ from espressogym.generate.episodes import GeneratedFile, generate_file
 from espressogym.label.markers import insert_markers
 from espressogym.source.analysis import AnalysedTest
 from espressogym.source.project import SourceProject
-from espressogym.spec.artifact import Instrumentation
+from espressogym.spec.artifact import Blob, Instrumentation
 from espressogym.spec.case import Case
 from espressogym.spec.label import Label
+from espressogym.spec.manifest import EpisodeMapping
 from espressogym.spec.reasons import Reason, Rejection
 from espressogym.spec.record import Record
 from espressogym.spec.settings import Settings
+from espressogym.store.blobs import BlobStore
 
 log = logging.getLogger(__name__)
 
@@ -27,8 +29,14 @@ class Compilation(Record):
     # Every label's id is a key of one of these two.
     cases: dict[str, Case]
     rejections: dict[str, Rejection]
+    mappings: dict[str, EpisodeMapping]
     repairs: tuple[str, ...]
     toolchain: Toolchain | None
+    patch: Blob
+
+    def is_held_by(self, store: BlobStore) -> bool:
+        built = {case.instrumentation for case in self.cases.values()}
+        return store.has(self.patch) and all(map(store.holds, built))
 
     @property
     def failure(self) -> str | None:
@@ -61,8 +69,10 @@ class Compiler:
         self._project = project
         self._copy = copy
         self._pending = {label.id: (test, label) for test, label in labelled}
-        self._originals = {test.ref.path: test.file.source for test, _ in labelled}
+        # What each file holds while none of its cases is pending.
+        self._settled = {test.ref.path: test.file.source for test, _ in labelled}
         self._cases: dict[str, Case] = {}
+        self._mappings: dict[str, EpisodeMapping] = {}
         self._rejections: dict[str, Rejection] = {}
         self._files: dict[str, GeneratedFile] = {}
 
@@ -79,8 +89,10 @@ class Compiler:
         return Compilation(
             cases=self._cases,
             rejections=self._rejections,
+            mappings=self._mappings,
             repairs=tuple(repairs),
             toolchain=toolchain,
+            patch=self._copy.store_changes(BlobStore(settings)),
         )
 
     def _generate(self) -> bool:
@@ -95,7 +107,7 @@ class Compiler:
         if refused:
             self._reject(refused)
             return self._generate()
-        self._copy.write(self._originals | {p: file.source for p, file in self._files.items()})
+        self._copy.write(self._settled | {p: file.source for p, file in self._files.items()})
         return bool(self._pending)
 
     def _settle(self, result: BuildResult) -> None:
@@ -140,11 +152,15 @@ class Compiler:
         for case_id, generated in file.cases.items():
             if case_id in self._pending and not isinstance(generated, Rejection):
                 test, label = self._pending.pop(case_id)
+                self._settled[test.ref.path] = file.source
+                origins = enumerate(file.origins, start=1)
+                lines = {line: origin.line for line, origin in origins if origin.case_id == case_id}
+                self._mappings[case_id] = EpisodeMapping(framework=test.framework, lines=lines)
                 self._cases[case_id] = Case(
                     id=case_id,
                     goal=label.goal,
                     checkpoints=generated.checkpoints,
-                    flags=label.flags,
+                    flags=tuple(dict.fromkeys((*label.flags, *generated.flags))),
                     test=test.ref,
                     program=generated.program,
                     instrumentation=instrumentation,

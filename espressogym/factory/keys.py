@@ -8,10 +8,12 @@ from pathlib import Path
 from espressogym.spec.shipped import shipped
 
 _PACKAGE = Path(__file__).parents[1]
+_GENERATOR = (_PACKAGE / "source", _PACKAGE / "generate", shipped("generator_templates"))
 _STAGE_CODE = {
+    "generate": _GENERATOR,
     "build": (
+        *_GENERATOR,
         _PACKAGE / "build",
-        _PACKAGE / "generate",
         shipped("android_sdk_kotlin/trainer"),
         shipped("pipeline"),
     ),
@@ -23,11 +25,11 @@ _STAGE_CODE = {
 
 
 def stage_key(stage: str, *inputs: object) -> str:
-    return hashlib.sha256(json.dumps([_code_digest(stage), inputs]).encode()).hexdigest()
+    return hashlib.sha256(json.dumps([code_digest(stage), inputs]).encode()).hexdigest()
 
 
 @cache
-def _code_digest(stage: str) -> str:
+def code_digest(stage: str) -> str:
     digest = hashlib.sha256()
     for folder in _STAGE_CODE[stage]:
         for path in sorted(folder.rglob("*")):

@@ -13,11 +13,13 @@ from espressogym.factory.candidate import Candidate
 from espressogym.factory.checkout import Source
 from espressogym.factory.compiling import Compilation
 from espressogym.factory.judging import Judge
+from espressogym.factory.keys import code_digest
 from espressogym.factory.ledger import CaseOutcome, Ledger
 from espressogym.factory.workspace import Workspace, open_workspace
 from espressogym.label.labeller import Labeller, make_labeller
 from espressogym.qualify.run import Qualification
 from espressogym.spec.errors import EspressoGymError
+from espressogym.spec.files import write_atomically
 from espressogym.spec.manifest import Provenance
 from espressogym.spec.reasons import Reason, Rejection
 from espressogym.spec.settings import Settings
@@ -88,7 +90,14 @@ class _Run:
             if not self._options.only:
                 # Forgets the tests that the source no longer has.
                 self._ledger.record(outcomes, replacing=source.identity)
+            self._list_qualified()
         self.result.outcomes += outcomes
+
+    def _list_qualified(self) -> None:
+        """Earlier bundles stay, as someone may be using them. This says what is current."""
+        paths = (outcome.config_path for outcome in self._ledger.outcomes())
+        listing = "".join(f"{path}\n" for path in paths if path)
+        write_atomically(self.result.out / "qualified.txt", listing.encode())
 
     def _mint_project(
         self, workspace: Workspace, labeller: Labeller, root: str | None, everyone: list[Candidate]
@@ -98,7 +107,6 @@ class _Run:
             for candidate in everyone:
                 candidate.reject("build", stray)
             return
-        compilations = []
         due = everyone
         for _ in range(1 + self._settings.model_retries * labeller.takes_feedback):
             for candidate in due:
@@ -106,10 +114,11 @@ class _Run:
             if not (labelled := [candidate for candidate in due if candidate.label]):
                 break
             log.info("Labelled %d of %d tests", len(labelled), len(due))
-            compilations.append(self._try_labels(workspace, root, labelled))
+            compilation = self._try_labels(workspace, root, labelled)
+            if any(candidate.qualification for candidate in labelled):
+                provenance = _provenance(workspace, root, labeller, compilation)
+                self._bundle(provenance, compilation, labelled)
             due = [c for c in labelled if c.rejection and c.rejection.code not in _FINAL]
-        if any(candidate.qualification for candidate in everyone):
-            self._bundle(_provenance(workspace, root, labeller, compilations), everyone)
 
     def _try_labels(self, workspace: Workspace, root: str, due: list[Candidate]) -> Compilation:
         by_id = {candidate.label.id: candidate for candidate in due if candidate.label}
@@ -130,9 +139,14 @@ class _Run:
                 by_id[case_id].qualification = verdict
         return compilation
 
-    def _bundle(self, provenance: Provenance, candidates: list[Candidate]) -> None:
+    def _bundle(
+        self, provenance: Provenance, compilation: Compilation, candidates: list[Candidate]
+    ) -> None:
         qualified = [(each, each.qualification) for each in candidates if each.qualification]
-        cases = [BundledCase(won.case, won.receipts, won.trace) for _, won in qualified]
+        cases = [
+            BundledCase(won.case, won.receipts, won.trace, compilation.mappings[won.case.id])
+            for _, won in qualified
+        ]
         store = BlobStore(self._settings)
         bundle = write_bundle(self.result.out / "bundles", provenance, cases, store)
         for candidate, won in qualified:
@@ -141,14 +155,17 @@ class _Run:
 
 
 def _provenance(
-    workspace: Workspace, root: str, labeller: Labeller, compilations: list[Compilation]
+    workspace: Workspace, root: str, labeller: Labeller, compilation: Compilation
 ) -> Provenance:
-    toolchain = next(each.toolchain for each in compilations if each.toolchain)
     return Provenance(
         origin=workspace.checkout.origin,
         gradle_root=root,
-        repairs=tuple(dict.fromkeys(repair for each in compilations for repair in each.repairs)),
-        toolchain={name: str(value) for name, value in toolchain},
+        repairs=compilation.repairs,
+        toolchain={name: str(value) for name, value in compilation.toolchain or ()},
         labeller=labeller.source,
         espressogym=version("espressogym"),
+        generator=code_digest("generate"),
+        licence=workspace.checkout.licence,
+        funnel=workspace.funnel(root, compilation),
+        patch=compilation.patch,
     )

@@ -64,12 +64,12 @@ def qualify_bundle(
     """A bundle never changes, so its cases and the new receipts make a new one beside it."""
     bundle, store = Bundle(folder), BlobStore(settings)
     bundle.verify()
+    bundle.unpack(bundle.blobs(), store)
     cases, verdicts = [], {}
     with device_pool(serials, 1, settings) as pool:
         for case_id in bundle.manifest.cases:
             log.info("Qualifying %s", case_id)
             stored = bundle.bundled(case_id)
-            bundle.unpack(stored.trace.blobs if stored.trace else (), store)
             verdict = _qualify(bundle.config_path(case_id), pool, settings)
             devices = {receipt.device for receipt in verdict.receipts}
             kept = (r for r in stored.receipts if r.device not in devices or verdict.rejection)

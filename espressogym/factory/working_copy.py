@@ -7,8 +7,10 @@ from pathlib import Path
 from espressogym.factory.checkout import Checkout
 from espressogym.label.guard import check_trees
 from espressogym.label.install import add_marker_sources
+from espressogym.spec.artifact import Blob
 from espressogym.spec.errors import EspressoGymError
 from espressogym.spec.files import write_atomically
+from espressogym.store.blobs import BlobStore
 from espressogym.toolchain.git import git
 
 BRANCH = "espressogym"
@@ -36,6 +38,7 @@ class WorkingCopy:
         )
         shutil.copytree(self._original, root, symlinks=True, dirs_exist_ok=True)
         self._commit("Take the files as they were given")
+        self._base = git(root, "rev-parse", "HEAD")
 
     def write(self, sources: Mapping[str, bytes]) -> None:
         for name, source in sources.items():
@@ -43,6 +46,13 @@ class WorkingCopy:
             if not path.parent.resolve().is_relative_to(self.root):
                 raise EspressoGymError(f"A link leads {name} out of the project. Remove the link.")
             write_atomically(path, source)
+
+    def store_changes(self, store: BlobStore) -> Blob:
+        """A patch from the given files to the present ones."""
+        patch = self.root / ".git/espressogym.patch"
+        plain = ("--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
+        git(self.root, "diff", "--binary", "--no-color", *plain, f"--output={patch}", self._base)
+        return store.add_file(patch, "patch")
 
     def commit_markers(self, marked: Mapping[str, bytes]) -> None:
         """Drops generated code and build output, and commits `marked` if the guard agrees."""

@@ -22,6 +22,7 @@ from espressogym.factory.working_copy import WorkingCopy
 from espressogym.source.analysis import AnalysedTest
 from espressogym.source.project import SourceProject
 from espressogym.spec.errors import EspressoGymError
+from espressogym.spec.manifest import Funnel
 from espressogym.spec.settings import Settings
 from espressogym.store.blobs import BlobStore
 
@@ -44,21 +45,28 @@ class Workspace:
 
     def candidates(self, only: Sequence[str]) -> dict[str | None, list[AnalysedTest]]:
         """The strict tests by Gradle root, with None for those under no root."""
-        top = self.checkout.original
-        roots = [root.relative_to(top) for root in find_gradle_roots(top)]
-        if not roots:
+        if not self._roots:
             raise _no_gradle_project(self.source)
         by_root = defaultdict(list)
         for test in self._strict_tests(only):
-            above = [root for root in roots if Path(test.ref.path).is_relative_to(root)]
-            by_root[above[-1].as_posix() if above else None].append(test)
+            by_root[self._root_of(test)].append(test)
         return by_root
+
+    def funnel(self, root: str, compilation: Compilation) -> Funnel:
+        tests = [test for test in self._tests if self._root_of(test) == root]
+        return Funnel(
+            tests=len(tests),
+            ui=sum(test.ui for test in tests),
+            strict=sum(test.strict for test in tests),
+            labelled=len(compilation.cases) + len(compilation.rejections),
+            built=len(compilation.cases),
+        )
 
     def compile(self, root: str, labelled: Sequence[Labelled], ledger: Ledger) -> Compilation:
         labels = [(test.ref.digest(), label.digest()) for test, label in labelled]
         key = stage_key("build", self.checkout.origin.files_sha256, root, labels)
-        known, store = ledger.recall("build", key, Compilation), BlobStore(self.settings)
-        if known and all(map(store.holds, {case.instrumentation for case in known.cases.values()})):
+        known = ledger.recall("build", key, Compilation)
+        if known and known.is_held_by(BlobStore(self.settings)):
             self._accept(labelled, known)
             return known
         started = time.monotonic()
@@ -74,8 +82,21 @@ class Workspace:
     def _accept(self, labelled: Sequence[Labelled], compilation: Compilation) -> None:
         self._accepted |= {pair[1].id: pair for pair in labelled if pair[1].id in compilation.cases}
 
+    @cached_property
+    def _tests(self) -> list[AnalysedTest]:
+        return list(self.project.tests())
+
+    @cached_property
+    def _roots(self) -> list[Path]:
+        top = self.checkout.original
+        return [root.relative_to(top) for root in find_gradle_roots(top)]
+
+    def _root_of(self, test: AnalysedTest) -> str | None:
+        above = [root for root in self._roots if Path(test.ref.path).is_relative_to(root)]
+        return above[-1].as_posix() if above else None
+
     def _strict_tests(self, only: Sequence[str]) -> list[AnalysedTest]:
-        tests = list(self.project.tests())
+        tests = self._tests
         ui, strict = [test for test in tests if test.ui], [test for test in tests if test.strict]
         log.info("Found %d tests: %d act on the UI, %d strict", len(tests), len(ui), len(strict))
         if not ui:

@@ -8,7 +8,7 @@ from espressogym.spec.record import Record
 
 Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 PackageName = Annotated[str, Field(pattern=r"^[A-Za-z_]\w*(\.[A-Za-z_]\w*)*$")]
-BlobKind = Literal["apk", "jar", "json", "png", "xml"]
+BlobKind = Literal["apk", "jar", "json", "patch", "png", "xml"]
 
 
 class Blob(Record):

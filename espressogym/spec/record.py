@@ -26,16 +26,22 @@ class Record(BaseModel):
         try:
             if path.stat().st_size > MAX_RECORD_BYTES:
                 raise FormatError(f"{path} is larger than {MAX_RECORD_BYTES >> 20} MiB.")
-            return cls.model_validate_json(path.read_text(encoding="utf-8-sig"))
+            return cls.parse(path.read_text(encoding="utf-8-sig"), path)
         except OSError as error:
             raise FormatError(f"Cannot read {path}: {error.strerror}.") from None
         except UnicodeDecodeError:
             raise FormatError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+    @classmethod
+    def parse(cls, data: bytes | str, name: object) -> Self:
+        """`name` says in an error where the data came from."""
+        try:
+            return cls.model_validate_json(data)
         except ValidationError as error:
             if any(f["loc"] == ("format",) and isinstance(f["input"], int) for f in error.errors()):
-                raise FormatError(f"{path} has a newer format. Upgrade EspressoGym.") from None
+                raise FormatError(f"{name} has a newer format. Upgrade EspressoGym.") from None
             raise FormatError(
-                f"{path} is not a valid {cls.__name__}: {describe_invalid(error)}"
+                f"{name} is not a valid {cls.__name__}: {describe_invalid(error)}"
             ) from None
 
     def write(self, path: Path) -> None:
