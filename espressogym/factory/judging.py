@@ -25,6 +25,14 @@ def device_pool(serials: Sequence[str], size: int, settings: Settings) -> Device
     return DevicePool.attached(serials) if serials else DevicePool.embedded(size, settings)
 
 
+def neighbours_of(case: Case, cases: Sequence[Case]) -> list[Case]:
+    """The other cases of the same test APK, which the order gate runs in between."""
+    apk = case.instrumentation.test.file
+    return [
+        other for other in cases if other.id != case.id and other.instrumentation.test.file == apk
+    ]
+
+
 class Judge:
     def __init__(
         self, ledger: Ledger, settings: Settings, serials: Sequence[str], devices: int
@@ -41,10 +49,12 @@ class Judge:
             case.id: known for case in cases if (known := self._recall(case))
         }
         if due := [case for case in cases if case.id not in verdicts]:
-            verdicts.update(self._qualify_all(due))
+            verdicts.update(self._qualify_all(due, cases))
         return verdicts
 
-    def _qualify_all(self, cases: Sequence[Case]) -> dict[str, Qualification | BrokenDevice]:
+    def _qualify_all(
+        self, cases: Sequence[Case], everyone: Sequence[Case]
+    ) -> dict[str, Qualification | BrokenDevice]:
         size = max(1, min(self._devices, len(cases) // _CASES_PER_DEVICE))
         pool = device_pool(self._serials, size, self._settings)
         log.info("Qualifying %d cases", len(cases))
@@ -52,7 +62,7 @@ class Judge:
         verdicts = {}
         try:
             with pool:
-                done = executor.map(lambda case: self._qualify(case, pool), cases)
+                done = executor.map(lambda case: self._qualify(case, everyone, pool), cases)
                 for count, (case, verdict) in enumerate(zip(cases, done, strict=True), start=1):
                     log.info("[%d/%d] %s: %s", count, len(cases), case.id, _summary(verdict))
                     verdicts[case.id] = verdict
@@ -60,14 +70,17 @@ class Judge:
             executor.shutdown(cancel_futures=True)
         return verdicts
 
-    def _qualify(self, case: Case, pool: DevicePool) -> Qualification | BrokenDevice:
+    def _qualify(
+        self, case: Case, everyone: Sequence[Case], pool: DevicePool
+    ) -> Qualification | BrokenDevice:
         for apk in case.instrumentation.apks:
             self._store.register_companion(apk)
+        neighbours = neighbours_of(case, everyone)
         for _ in range(_DEVICE_ATTEMPTS):
             started = time.monotonic()
             try:
                 with pool.acquire() as serial:
-                    verdict = qualify(case, serial, self._settings)
+                    verdict = qualify(case, serial, self._settings, neighbours=neighbours)
             except BrokenDevice as error:
                 fault = error
             else:

@@ -2,10 +2,9 @@
 
 import hashlib
 import json
-from functools import cache
 from pathlib import Path
 
-from espressogym.spec.shipped import shipped
+from espressogym.spec.shipped import digest_of_code, shipped
 
 _PACKAGE = Path(__file__).parents[1]
 _GENERATOR = (_PACKAGE / "source", _PACKAGE / "generate", shipped("generator_templates"))
@@ -28,11 +27,5 @@ def stage_key(stage: str, *inputs: object) -> str:
     return hashlib.sha256(json.dumps([code_digest(stage), inputs]).encode()).hexdigest()
 
 
-@cache
 def code_digest(stage: str) -> str:
-    digest = hashlib.sha256()
-    for folder in _STAGE_CODE[stage]:
-        for path in sorted(folder.rglob("*")):
-            if path.is_file() and path.suffix != ".pyc":
-                digest.update(path.read_bytes())
-    return digest.hexdigest()
+    return digest_of_code(*_STAGE_CODE[stage])

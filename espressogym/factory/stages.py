@@ -8,12 +8,13 @@ from pathlib import Path
 from espressogym.device.pool import DevicePool
 from espressogym.factory.checkout import Source
 from espressogym.factory.compiling import Labelled, generate_sources
-from espressogym.factory.judging import device_pool
+from espressogym.factory.judging import device_pool, neighbours_of
 from espressogym.factory.ledger import Ledger
 from espressogym.factory.mint import MintOptions
 from espressogym.factory.workspace import Workspace, open_workspace
 from espressogym.label.labeller import make_labeller
 from espressogym.qualify.run import Qualification, qualify
+from espressogym.spec.case import Case
 from espressogym.spec.errors import EspressoGymError
 from espressogym.spec.files import write_atomically
 from espressogym.spec.label import Label
@@ -55,7 +56,7 @@ def build(location: str, out: Path, settings: Settings, options: MintOptions) ->
 
 def qualify_config(config_path: Path, settings: Settings, serials: Sequence[str]) -> Qualification:
     with device_pool(serials, 1, settings) as pool:
-        return _qualify(config_path, pool, settings)
+        return _qualify(config_path, (), pool, settings)
 
 
 def qualify_bundle(
@@ -65,12 +66,13 @@ def qualify_bundle(
     bundle, store = Bundle(folder), BlobStore(settings)
     bundle.verify()
     bundle.unpack(bundle.blobs(), store)
+    everyone = [bundle.case(case_id) for case_id in bundle.manifest.cases]
     cases, verdicts = [], {}
     with device_pool(serials, 1, settings) as pool:
         for case_id in bundle.manifest.cases:
             log.info("Qualifying %s", case_id)
             stored = bundle.bundled(case_id)
-            verdict = _qualify(bundle.config_path(case_id), pool, settings)
+            verdict = _qualify(bundle.config_path(case_id), everyone, pool, settings)
             devices = {receipt.device for receipt in verdict.receipts}
             kept = (r for r in stored.receipts if r.device not in devices or verdict.rejection)
             cases.append(replace(stored, receipts=(*kept, *verdict.receipts)))
@@ -78,10 +80,12 @@ def qualify_bundle(
     return write_bundle(bundle.folder.parent, bundle.manifest.provenance, cases, store), verdicts
 
 
-def _qualify(config_path: Path, pool: DevicePool, settings: Settings) -> Qualification:
+def _qualify(
+    config_path: Path, everyone: Sequence[Case], pool: DevicePool, settings: Settings
+) -> Qualification:
     case = open_case(config_path, BlobStore(settings))
     with pool.acquire() as serial:
-        return qualify(case, serial, settings)
+        return qualify(case, serial, settings, neighbours=neighbours_of(case, everyone))
 
 
 def _label(workspace: Workspace, options: MintOptions) -> Iterator[tuple[str, list[Labelled]]]:
