@@ -6,6 +6,7 @@ from espressogym.source.analysis import AnalysedTest
 from espressogym.source.effects import Kind
 from espressogym.spec.reasons import Reason, Rejection
 
+_EXPECTS_FAILURE = re.compile(r"\b(catchThrowable|assertThrows|assertFails|shouldThrow)")
 _MANUAL_CLOCKS = ("setAutoAdvance", "pauseDispatcher", "pauseMainLooper")
 
 
@@ -21,6 +22,8 @@ def _find_reason(test: AnalysedTest) -> tuple[Reason, str] | None:
     function = test.function
     if not function or not function.owner or test.misparsed:
         return Reason.MISPARSE, "The parser could not read this test."
+    if broken := next((helper for helper in test.helpers if helper.misparsed), None):
+        return Reason.MISPARSE, f"The parser could not read `{broken.name}` in {broken.file.path}."
     annotations = function.owner.annotations | function.annotations
     if "Ignore" in annotations or "Disabled" in annotations:
         return Reason.IGNORED, "The project has switched this test off."
@@ -28,6 +31,10 @@ def _find_reason(test: AnalysedTest) -> tuple[Reason, str] | None:
         return Reason.BENCHMARK, "It measures the app rather than checks it."
     if re.search(r"\bexpected\s*=", annotations.get("Test", "")):
         return Reason.NEGATIVE_TEST, "It passes only by throwing."
+    if any(
+        step.of_kind(Kind.ACTION) and _EXPECTS_FAILURE.search(step.source) for step in test.steps
+    ):
+        return Reason.NEGATIVE_TEST, "It expects an action to throw."
     if not test.runnable_class:
         return Reason.UNSUPPORTED_SHAPE, "Its class is abstract, and no subclass runs on a device."
     if function.signature.parameters:

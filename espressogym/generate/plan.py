@@ -136,7 +136,8 @@ def _plan(
     )
     for step in (start, *(each.steps[0] for each in checkpoints)):
         if step.marker_offset is None:
-            code = Reason.BODY_IN_HELPER if step.frames[-1].is_helper else Reason.UNSPLITTABLE_CHAIN
+            in_helper = any(frame.is_helper for frame in step.frames)
+            code = Reason.BODY_IN_HELPER if in_helper else Reason.UNSPLITTABLE_CHAIN
             raise RefusalError(code, "An expression body has no place for a marker.", step)
 
     variables = Variables(steps, start.index, level)

@@ -1,5 +1,6 @@
 """One test, and all that is known of it without running it."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from espressogym.source.splitting import split
 from espressogym.source.steps import Step
 from espressogym.source.symbols import Symbols
 from espressogym.source.values import Expr
+from espressogym.source.vocabulary.gestures import framework_of
 from espressogym.spec.label import Position, TestRef
 
 _FIXTURE_ANNOTATIONS = frozenset({"Before", "BeforeEach", "BeforeTest"})
@@ -65,7 +67,7 @@ class AnalysedTest:
 
     @property
     def misparsed(self) -> bool:
-        return self.function is None or self.function.node.has_error
+        return self.function is None or self.function.misparsed
 
     @cached_property
     def runnable_class(self) -> Class | None:
@@ -93,6 +95,13 @@ class AnalysedTest:
         return split(self.function, self.run.trace, self.run.effects)
 
     @property
+    def framework(self) -> str:
+        """What most of its actions go through. Kakao and Barista count as Espresso."""
+        actions = (effect for effect in self.run.effects if effect.kind is Kind.ACTION)
+        used = Counter(map(framework_of, actions))
+        return used.most_common(1)[0][0] if used else "espresso"
+
+    @property
     def marked(self) -> bool:
         return any(step.role is Role.MARKER for step in self.steps)
 
@@ -112,6 +121,8 @@ class AnalysedTest:
         machine = Interpreter(self.symbols, reads_app=in_depth)
         running = (in_depth and self.runnable_class) or owner
         machine.test = this = Instance("object", owner.name, declaration=running)
+        imports = (n for c in self.symbols.lineage(running) for n in c.file.imports.values())
+        machine.retries_checks = in_depth and any("kaspresso.testcases" in n for n in imports)
         env = Env(self.file, owner, function, receivers=(this,))
         env.trace = run.trace if in_depth else None
         try:

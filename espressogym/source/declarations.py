@@ -51,6 +51,8 @@ class Reader(Protocol):
 
     def signature(self, node: tree_sitter.Node) -> Signature: ...
 
+    def has_error(self, node: tree_sitter.Node) -> bool: ...
+
     def body(self, node: tree_sitter.Node) -> Block | None: ...
 
     def initializer(self, node: tree_sitter.Node) -> Node | None: ...
@@ -80,6 +82,8 @@ class SourceFile(Scope):
     # From the name in scope to the qualified name.
     imports: dict[str, str] = field(default_factory=dict)
     wildcards: list[str] = field(default_factory=list)
+    # The offsets of nodes that parsed without an error, but not as what they are.
+    unreadable: set[int] = field(default_factory=set)
     reader: Reader = field(init=False)
 
     def text(self, start: int, end: int) -> str:
@@ -149,6 +153,13 @@ class Function(Declaration):
     @cached_property
     def body(self) -> Block | None:
         return self.file.reader.body(self.node)
+
+    @cached_property
+    def misparsed(self) -> bool:
+        span = range(self.body.start, self.body.end) if self.body else range(0)
+        return self.file.reader.has_error(self.node) or any(
+            at in span for at in self.file.unreadable
+        )
 
     @cached_property
     def rethrows(self) -> bool:

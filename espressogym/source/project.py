@@ -9,6 +9,7 @@ from pathlib import Path
 from espressogym.source.analysis import AnalysedTest
 from espressogym.source.corpus import Corpus
 from espressogym.source.declarations import Function, SourceFile
+from espressogym.source.languages.lowering import without_comments_and_strings
 from espressogym.source.resources import Resources
 from espressogym.source.symbols import Symbols
 from espressogym.spec.errors import EspressoGymError
@@ -17,9 +18,6 @@ from espressogym.spec.label import TestRef
 log = logging.getLogger(__name__)
 
 _TEST_ANNOTATION = re.compile(rb"@(?:org\.junit\.)?Test\b")
-_COMMENT_OR_STRING = re.compile(
-    rb'"""(?s:.*?)"""|"(?:[^"\\\n]|\\.)*"|\'(?:[^\'\\\n]|\\.)\'|//.*|/\*(?s:.*?)\*/'
-)
 _NEXT_METHOD = re.compile(rb"(?:fun|void)\s+(`[^`\n]+`|[\w\x80-\xff]+)")
 _CLASS_NAME = re.compile(rb"\bclass\s+([\w\x80-\xff]+)")
 _HOST_RUNNER = re.compile(r"Robolectric\w*Runner|^(?!.*ESPRESSO).*\bROBOLECTRIC\b")
@@ -80,7 +78,7 @@ def _lost_tests(file: SourceFile, found: list[Function]) -> Iterator[TestRef]:
     """The tests that the text has and the parse tree lacks."""
     if len(_TEST_ANNOTATION.findall(file.source)) <= len(found):
         return
-    code = _COMMENT_OR_STRING.sub(lambda hidden: b" " * len(hidden[0]), file.source)
+    code = without_comments_and_strings(file.source)
     for annotation in _TEST_ANNOTATION.finditer(code):
         offset = annotation.start()
         method = _NEXT_METHOD.search(code, offset)

@@ -149,6 +149,9 @@ class _Splitter:
     ) -> str | None:
         """Source for the value of the chain after link `index`."""
         value = visits[index].value
+        if [getattr(link, "name", "") for link in links[index + 1 : index + 2]] == ["withElement"]:
+            # It starts again from the web view.
+            value = next(link for link in value.chain() if link.name != "withElement")
         for link, visit in zip(links[: index + 1], visits, strict=False):
             if visit.value is value and visit.first == visit.last:
                 return self.file.text(links[0].start, link.end)

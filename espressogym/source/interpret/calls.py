@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from espressogym.source import syntax
 from espressogym.source.declarations import Class, Declaration, Function, Property, type_name
-from espressogym.source.effects import Kind
+from espressogym.source.effects import Effect, Kind, Verb
 from espressogym.source.interpret.flow import Flow, one_of
 from espressogym.source.interpret.machine import MAX_DEPTH, TooComplexError
 from espressogym.source.interpret.objects import (
@@ -296,9 +296,11 @@ class Calls(Flow):
         bound = env.variables
         self.calls += (Expr("call", function.name, tuple(bound.values()), keywords=tuple(bound)),)
         self.stack.append(function)
+        first = len(self.effects)
         values = self.run(function.body, env, discarded or function.body.braced)
         self.stack.pop()
         self.calls, self.jump = outer, None
+        _excuse_hooks(self.effects[first:])
         if env.trace is not None:
             self._recorded = call, function, env.trace
         value = one_of(env.returned if function.body.braced else values)
@@ -369,6 +371,19 @@ class Calls(Flow):
             for declared in self.symbols.lineage(env.owner)[call.name == "super" :][:1]:
                 self._initialize_as(declared, this, call)
         return this
+
+
+def _excuse_hooks(effects: list[Effect]) -> None:
+    """A bare `Hook.notify()` beside a gesture in one helper only synchronises the test."""
+    hooks = [
+        effect
+        for effect in effects
+        if effect.verb is Verb.CALL and effect.kind is Kind.CHANGE and not effect.call.args
+        if isinstance(effect.call.receiver, Named)
+    ]
+    if hooks and sum(effect.kind is Kind.ACTION for effect in effects) == 1:
+        for hook in hooks:
+            hook.kind, hook.verb = Kind.WAIT, Verb.IDLE
 
 
 def _plain_functions(found: Sequence[Declaration]) -> list[Function]:

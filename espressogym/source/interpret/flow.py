@@ -126,7 +126,8 @@ class Flow(Names):
         env.variables[name] = value
 
     def _assign(self, target: syntax.Node, value: Expr, env: Env) -> None:
-        if (self.branches or self.loops or self.view_actions) and value.kind == "literal":
+        is_uncertain = self.branches or self.loops or self.view_actions or value.text is None
+        if value.kind == "literal" and is_uncertain and not self.constructing:
             value = unknown()
         if isinstance(target, syntax.Call) and isinstance(target.receiver, syntax.Name):
             target, value = target.receiver, unknown()
@@ -140,7 +141,8 @@ class Flow(Names):
         else:
             return None
         if isinstance(owner, Instance) and self._declares(owner, target.name):
-            owner.rebuildable &= bool(self.constructing)
+            if not self.constructing:
+                owner.writers[target.name] = self.calls[:1]
             self.write_field(owner, target.name, value)
             return None
         setter = f"set{target.name[0].upper()}{target.name[1:]}"
@@ -186,11 +188,20 @@ class Flow(Names):
 
     def _jump(self, node: syntax.Jump, env: Env) -> None:
         value = self.evaluate(node.value, env) if node.value else unknown()
-        if node.keyword == "throw" and (_FAILURE.search(value.name) or self.loops):
+        if node.keyword == "throw" and self._is_verdict(value):
             self.emit(Kind.CHECK, Verb.STATE, Expr("call", "throw", (value,)))
         elif node.keyword == "return":
             env.returned.append(value)
         self.jump = node.keyword
+
+    def _is_verdict(self, thrown: Expr) -> bool:
+        """It reports a failed condition, rather than passing on a failure or refusing misuse."""
+        if self.catching or thrown.kind not in ("call", "object"):
+            return False
+        last = self.effects[-1] if self.effects else None
+        gave_up = bool(last and last.repeated and last.kind is Kind.WAIT and not last.waits)
+        names = (getattr(link, "qualified", link.name) for link in thrown.chain())
+        return gave_up or any(map(_FAILURE.search, names))
 
     def _loop(self, node: syntax.Loop, env: Env) -> None:
         header = [self.evaluate(part, env) for part in node.header]
@@ -228,10 +239,12 @@ class Flow(Names):
         self.swallowing -= swallows
         jump, known_effects = self.jump, len(self.effects)
         self.branches += 1
+        self.catching += 1
         for catch in node.catches:
             self.jump = None
             self.evaluate(catch.body, env, discarded)
         self.branches -= 1
+        self.catching -= 1
         self.retrying -= retries
         if not catches:
             del self.effects[known_effects:]

@@ -156,7 +156,7 @@ class Frameworks(Calls):
         ):
             return True
         is_value = call.receiver and not isinstance(subject, Named | Instance)
-        return bool(is_value and discarded and name in ("click", "longClick", "pressBack"))
+        return bool(is_value and discarded and gestures.UNMISTAKABLE.match(name))
 
     def _check(self, call: Expr, subject: Expr | None, env: Env, discarded: bool) -> Expr | None:
         name, receiver = call.name, call.receiver

@@ -2,7 +2,7 @@
 
 from espressogym.source.effects import Kind, Verb
 from espressogym.source.interpret.frameworks import Frameworks
-from espressogym.source.interpret.objects import Closure, Env, Instance, Named, unknown
+from espressogym.source.interpret.objects import Closure, Env, Instance, unknown
 from espressogym.source.values import Expr, literal
 from espressogym.source.vocabulary import calls as known
 
@@ -29,7 +29,7 @@ class Interpreter(Frameworks):
         elif name in known.DRAINS:
             self.emit(Kind.WAIT, Verb.DRAIN, call)
         elif known.IDLES.match(name):
-            self.emit(Kind.WAIT, Verb.IDLE, call)
+            self.emit(Kind.WAIT, Verb.IDLE, call, waits=bool(known.TIMED_WAIT.match(name)))
         elif discarded and first == len(self.effects) and not _is_harmless(call, env):
             self.emit(Kind.CHANGE, Verb.ROTATE if known.ROTATION.match(name) else Verb.CALL, call)
         return call
@@ -138,7 +138,11 @@ def _is_harmless(call: Expr, env: Env) -> bool:
         *_, root = env.receivers[0].chain()
     if root.name == "builder" or known.OWN_VALUES.match(root.type or root.name):
         return True
-    is_logger = isinstance(root, Named) or root.kind == "unknown"
-    return is_logger and bool(
-        known.LOGGERS.search(root.name.replace("ialog", "").replace("ogin", ""))
-    )
+    if root.kind in ("name", "unknown") and known.LOGGERS.search(root.name):
+        return True
+    # Filling in an object that was just made from constants.
+    links = (call.receiver or (env.receivers or (call,))[0]).chain()
+    is_new = root.kind == "call" and root.name[0].isupper() and not root.variable
+    is_new = is_new and all(argument.kind in ("literal", "name") for argument in root.args)
+    is_builder = any(link.name.endswith(("Builder", "Options")) for link in links)
+    return call.name.startswith(("set", "put", "add")) and (is_new or is_builder)

@@ -24,6 +24,8 @@ class Machine(ABC):
         self.symbols = symbols
         # Constants of the app matter to goals, but not to the census.
         self.reads_app = reads_app
+        # Kaspresso retries every failing check, and scrolls to its view.
+        self.retries_checks = False
         self.effects: list[Effect] = []
         self.test: Instance | None = None
         self.calls: tuple[Expr, ...] = ()
@@ -35,7 +37,7 @@ class Machine(ABC):
         self.globals: dict[Property, Expr] = {}
         # How many constructs of each kind enclose the present point.
         self.branches = self.loops = self.swallowing = self.retrying = self.view_actions = 0
-        self.constructing = 0
+        self.constructing = self.catching = 0
         # The `return`, `throw`, `break` or `continue` that is under way.
         self.jump: str | None = None
 
@@ -52,7 +54,7 @@ class Machine(ABC):
         if kind is Kind.CHECK and self.swallowing:
             kind, verb = Kind.WAIT, Verb.IDLE
         optional = bool(self.branches or self.swallowing)
-        waits = waits or bool(self.retrying)
+        waits = waits or bool(self.retrying) or (verb is Verb.VIEW and self.retries_checks)
         self.effects.append(
             Effect(kind, verb, call, target, typed, self.calls, optional, bool(self.loops), waits)
         )

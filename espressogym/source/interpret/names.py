@@ -63,6 +63,9 @@ class Names(Machine):
 
     def read_field(self, instance: Instance, name: str) -> Expr | None:
         if name in instance.fields:
+            if name in instance.writers and instance.writers[name] != self.calls[:1]:
+                # It carries state from one step to another.
+                instance.rebuildable = False
             return instance.fields[name]
         for found in self.symbols.in_class(instance.declaration, name):
             if isinstance(found, Property):

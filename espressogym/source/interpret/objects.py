@@ -15,6 +15,8 @@ class Instance(Expr):
     enclosing: "Env | None" = None
     # Calling its constructor with `args` again gives its equal, and touches nothing.
     rebuildable: bool = False
+    # By field: the outermost helper call that last assigned it.
+    writers: dict[str, tuple[Expr, ...]] = field(default_factory=dict)
 
 
 @dataclass(slots=True, eq=False, repr=False, kw_only=True)

@@ -249,9 +249,22 @@ class KotlinBodies(Lowering):
         return syntax.Branch(node.start_byte, node.end_byte, subject, arms)
 
     def _lower_for_statement(self, node: TreeNode) -> syntax.Node:
-        *_, variable, items, body = parts(node)
+        variable, items, *bodies = (part for part in parts(node) if part.type != "label")
         names, header = self.variable(variable)[0], [self.lower(items)]
-        return syntax.Loop(node.start_byte, node.end_byte, names, header, self.block(body))
+        body = self.block(bodies[0]) if bodies else self.statements(node, [])
+        return syntax.Loop(node.start_byte, node.end_byte, names, header, body)
+
+    def statements(self, node: TreeNode, children: list[TreeNode]) -> syntax.Block:
+        """The grammar ends a loop without braces at the line's end, before its body."""
+        block = super().statements(node, children)
+        for index in range(len(children) - 2, -1, -1):
+            statement = block.statements[index]
+            loop = statement.node
+            is_cut = isinstance(loop, syntax.Loop) and loop.body.start == loop.start
+            if isinstance(loop, syntax.Loop) and is_cut and self.source[loop.end] != ord(";"):
+                loop.body = syntax.as_block(block.statements.pop(index + 1).node)
+                statement.end = loop.end = loop.body.end
+        return block
 
     def _lower_while_statement(self, node: TreeNode) -> syntax.Node:
         condition = self.field(node, "condition")

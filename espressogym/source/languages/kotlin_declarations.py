@@ -2,8 +2,6 @@
 
 import re
 
-import tree_sitter
-import tree_sitter_kotlin
 from tree_sitter import Node as TreeNode
 
 from espressogym.source import syntax
@@ -18,28 +16,35 @@ from espressogym.source.declarations import (
     type_name,
 )
 from espressogym.source.languages.kotlin_bodies import TYPES, KotlinBodies
-from espressogym.source.languages.kotlin_mask import ARGUMENTS, mask
+from espressogym.source.languages.kotlin_mask import ARGUMENTS
+from espressogym.source.languages.kotlin_parser import parse_kotlin
 from espressogym.source.languages.lowering import child_of_type, parts
 
-_LANGUAGE = tree_sitter.Language(tree_sitter_kotlin.language())
 _ANNOTATION = re.compile(rb"@(?:\w+:)?(?:\w+\.)*(\w+)")
 _CLASSES = ("class_declaration", "object_declaration", "companion_object", "enum_entry")
 
 
-def parse_kotlin(source: bytes) -> tree_sitter.Tree:
-    parser = tree_sitter.Parser(_LANGUAGE)
-    masked = mask(source)
-    tree = parser.parse(masked)
-    if tree.root_node.has_error and masked != source:
-        # A mask can hit text that only looks like code.
-        unmasked = parser.parse(source)
-        return tree if unmasked.root_node.has_error else unmasked
-    return tree
-
-
 class KotlinReader(KotlinBodies):
     def read_declarations(self) -> None:
-        self._read_members(parse_kotlin(self.source).root_node, self.file, None)
+        root, self._parsed_alone = parse_kotlin(self.source)
+        self._read_members(root, self.file, None)
+
+    def has_error(self, node: TreeNode) -> bool:
+        return node.has_error or self._alone(node) is not None
+
+    def body(self, node: TreeNode) -> syntax.Block | None:
+        root = self._alone(node)
+        if root is None:
+            return super().body(node)
+        function = child_of_type(root, "function_declaration")
+        return super().body(function) if function else self.block(root)
+
+    def _alone(self, node: TreeNode) -> TreeNode | None:
+        if node.type != "function_declaration":
+            return None
+        keyword = next(child.start_byte for child in node.children if child.type == "fun")
+        root = self._parsed_alone.get(keyword)
+        return None if root and root == node.parent else root
 
     def _read_members(self, parent: TreeNode, scope: Scope, owner: Class | None) -> None:
         for node in parent.named_children:

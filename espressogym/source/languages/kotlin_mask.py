@@ -28,8 +28,13 @@ _BLANKED = (
     ),
     re.compile(rb"(context(?<=\scontext)\(\w+(?::[^()\n]*)?\))(?=\s+(?:\w+\s+)*(?:fun|val)\b)"),
     re.compile(rb'(\$\$+)(?=")'),
+    re.compile(rb"(@(?:\w+:\[[^\]\"]*\]|Composable(?= \()))"),
+    re.compile(rb"(annotation)(?= class )"),
+    re.compile(rb"(!!)(?=::)"),
 )
-_SOFT_KEYWORDS = re.compile(rb"open(?<!\wopen)(?=\(| \{)"), re.compile(rb"dynamic\b")
+_SOFT_KEYWORDS = tuple(
+    map(re.compile, (rb"open(?<!\wopen)(?=\(| \{)", rb"dynamic\b", rb"vararg(?!\s+\w)"))
+)
 _ONE_LINE_BODIES = tuple(
     re.compile(keyword + rb"\b[^\n{\"]*\{ [^\n\"]*( )\}(?=\)*,?\r?\n)")
     for keyword in (b"class ", b"object ", b"interface ")
@@ -37,11 +42,15 @@ _ONE_LINE_BODIES = tuple(
 _TO_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
+def blanked(text: bytes) -> bytes:
+    return text.translate(_TO_BLANKS)
+
+
 def mask(source: bytes) -> bytes:
     masked = bytearray(source)
     for pattern in _BLANKED:
         for found in pattern.finditer(source):
-            masked[found.start(1) : found.end(1)] = found[1].translate(_TO_BLANKS)
+            masked[found.start(1) : found.end(1)] = blanked(found[1])
     for pattern in _SOFT_KEYWORDS:
         for found in pattern.finditer(source):
             masked[found.start()] = ord("_")

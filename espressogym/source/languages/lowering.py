@@ -8,6 +8,9 @@ from tree_sitter import Node as TreeNode
 from espressogym.source import syntax
 from espressogym.source.declarations import SourceFile
 
+_COMMENT_OR_STRING = re.compile(
+    rb'"""(?s:.*?)"""+|"(?:[^"\\\n]|\\.)*"|\'(?:[^\'\\\n]|\\.)\'|//.*|/\*(?s:.*?)\*/'
+)
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "s": " ", "0": "\0"}
 
@@ -23,6 +26,11 @@ def unescape(text: str) -> str:
     )
     # Two escapes may spell one character.
     return decoded.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def without_comments_and_strings(source: bytes) -> bytes:
+    """With spaces in their place."""
+    return _COMMENT_OR_STRING.sub(lambda hidden: b" " * len(hidden[0]), source)
 
 
 def parts(node: TreeNode) -> list[TreeNode]:
@@ -56,21 +64,17 @@ class Lowering:
 
     def lower(self, node: TreeNode) -> syntax.Node:
         method = self._methods.get(node.type)
-        if method is None or (node.has_error and not node.type.endswith(("block", "literal"))):
-            return self._salvage(node, method)
-        return method(self, node)
-
-    def _salvage(
-        self, node: TreeNode, method: Callable[["Lowering", TreeNode], syntax.Node] | None
-    ) -> syntax.Node:
-        """A broken node may lack the children that its method expects."""
         if method:
             try:
                 return method(self, node)
             except (AssertionError, IndexError, ValueError):
-                pass
+                # It lacks the children that its type promises.
+                self.file.unreadable.add(node.start_byte)
         operands = [self.lower(child) for child in parts(node)]
         return syntax.Operation(node.start_byte, node.end_byte, node.type, operands)
+
+    def has_error(self, node: TreeNode) -> bool:
+        return node.has_error
 
     def field(self, node: TreeNode, name: str) -> TreeNode:
         child = node.child_by_field_name(name)

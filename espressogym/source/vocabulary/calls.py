@@ -31,15 +31,19 @@ DRAINS = names(
 )
 IDLES = re.compile(
     r"a?wait|onIdle|loopMainThread|(close|hide)(Soft)?Keyboard|(un)?register(Idling\w+)?$|join$"
-    r"|requestFocus$|set\w*Timeout$|setAs(Vertical|Horizontal)List|setMaxSearchSwipes"
+    r"|(request|clear)Focus$|jumpDrawablesToCurrentState|computeScroll|hideSoftInput"
+    r"|set\w*Timeout$|setAs(Vertical|Horizontal)List|setMaxSearchSwipes"
 )
+TIMED_WAIT = re.compile(r"wait(Until|For(?!Idle)|$)")
 # Discarding their result changes nothing that a test could see.
 HARMLESS = re.compile(
     r"(get|is|has|find|on|with|to|fetch|assume|print|log|dump|exists|search|contains|equals|not"
     r"|require|checkNotNull|describe|append|capture|recycle|interrupt|error|allOf|matches|first"
-    r"|last|filter|compress|flush|mkdirs?)([A-Z]|ln|$)|(?i:.*screenshot)"
+    r"|last|filter|compress|flush|mkdirs?|decode|countDown|(in|de)crement|\w*Observer|observe)([A-Z]|ln|$)|(?i:.*screenshot)"
 )
-LOGGERS = re.compile(r"(?i)log|timber|screengrab|screenshot|allure|System\.(out|err)|spoon|trace")
+LOGGERS = re.compile(
+    r"(?i)(?<!dia)(?<!cata)log(?!in|out)|timber|screengrab|screenshot|allure|System\.(out|err)|spoon|trace"
+)
 # A call on one of these alters only a value that the test made for itself.
 OWN_VALUES = re.compile(
     r"(mutable|array|hash|linked)\w*Of|\w*(List|Map|Set|Builder|Calendar|Rect|Point|Format)F?$"

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from espressogym.source.effects import Verb
+from espressogym.source.effects import Effect, Verb
 
 # The first match decides, whichever framework the name is from.
 _VERBS = {
@@ -13,7 +13,7 @@ _VERBS = {
     Verb.DOUBLE_CLICK: r"doubleClick",
     Verb.KEY: r"press(?!Spinner|MenuItem)|sendKey|perform(ImeAction|Key)|injectKeyEvent",
     Verb.CLICK: r"(web|perform(Item|FirstLink)?|callOn|General)Click|click|tap|openLink|navigateTo"
-    r"|press|check$|uncheck$",
+    r"|(allow|deny)ViaDialog|press|check$|uncheck$",
     Verb.REPLACE: r"replaceText|performTextReplacement|(legacyS|s)etText$|writeTo",
     Verb.TYPE: r"type|performTextInput$|enterText|webKeys|keys$|injectString",
     Verb.CLEAR: r"clear(Text|EditText|Element|$)|performTextClearance",
@@ -41,8 +41,22 @@ AUTOMATOR = re.compile(
 KAKAO = re.compile(
     r"K[A-Z][a-z]|Ui(?!Device|Object|Scrollable|Sel|Coll|Contr|Autom)[A-Z]|\w*Screen$"
 )
+# No class of an app is likely to have these, so any receiver will do.
+UNMISTAKABLE = re.compile(r"(click|longClick|pressBack|pressHome|(allow|deny)ViaDialog)$")
+_COMPOSE = re.compile(r"on(Node|AllNodes|Root)|KNode|SemanticsNode|perform(Text|Scroll|Touch)")
 # These leave the app, so they need a device with a system UI.
-SYSTEM_UI = re.compile(r"press(Home|RecentApps)|open(Notification|QuickSettings)")
+SYSTEM_UI = re.compile(r"press(Home|RecentApps)|open(Notification|QuickSettings)|\w+ViaDialog")
+
+
+def framework_of(action: Effect) -> str:
+    links = (*action.call.chain(), *(action.target.chain() if action.target else ()))
+    names = [name for link in links for name in (link.name, link.type or "")]
+    if "Solo" in names:
+        return "robotium"
+    if any(_COMPOSE.match(name) for name in names):
+        return "compose"
+    is_automator = any(name.startswith("Ui") or AUTOMATOR.search(name) for name in names)
+    return "uiautomator" if is_automator and "onView" not in names else "espresso"
 
 
 @cache
