@@ -207,9 +207,14 @@ def _raw_caption(element: Element, parents: dict[Element, Element]) -> str:
         earlier = list(parent)[: list(parent).index(element)]
         if earlier and _widget(earlier[-1]).endswith("TextView"):
             return _attribute(earlier[-1], "text")
-    # A row or a card is known by its only text.
-    texts = [text for inner in element.iter() if (text := _attribute(inner, "text"))]
-    return texts[0] if len(texts) == 1 and len(list(element.iter())) <= 5 else ""
+    # A custom view takes its words through attributes of its own.
+    own = [v for k, v in element.items() if k.startswith(_APP) and v.startswith("@string/")]
+    if own and not is_field:
+        return own[0]
+    # A row or a card is known by its first text.
+    inner = list(element.iter())
+    texts = [text for part in inner if (text := _attribute(part, "text"))]
+    return texts[0] if 0 < len(texts) <= 2 and len(inner) <= 6 else ""
 
 
 def _unescape(raw: str) -> str:

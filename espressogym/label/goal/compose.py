@@ -8,7 +8,7 @@ from itertools import takewhile
 from espressogym.label.goal.deeds import read_deeds
 from espressogym.label.goal.english import listed, quoted, sentence, times, with_article, words_of
 from espressogym.label.goal.gestures import CONFIRM, SUBMIT, Deed, Doing, Unwordable
-from espressogym.label.goal.identifiers import CHECKBOX, FIELD, OPTION, SWITCH
+from espressogym.label.goal.identifiers import CHECKBOX, DROP_DOWN, FIELD, OPTION, SWITCH
 from espressogym.label.goal.outcomes import Sight, State, describe_outcome, read_sights
 from espressogym.label.goal.targets import Target
 from espressogym.label.tokens import word_set
@@ -76,12 +76,17 @@ class _Composer:
     def compose(self) -> tuple[str, list[str]]:
         """Where the task takes place, and what to do there."""
         way = list(takewhile(self._may_lead_somewhere, self._deeds))
+        if way and _is_dialog(self._deeds[len(way) :]):
+            way.pop()
         following = self._peek(len(way))
         if following is None or _acts_on_selection(following):
             way = way[:-1] if following else []
         # Taps that come before typing, a switch or a command most likely lead to its screen.
         is_work = following and (
-            following.doing is Doing.ENTER or self._switching(following) or _verb_of(following)
+            following.doing is Doing.ENTER
+            or _is_dialog(self._deeds[len(way) + 1 :])
+            or self._switching(following)
+            or _verb_of(following)
         )
         if len(way) > 3 or not is_work or any(_DISMISSES.match(d.target.label) for d in way):
             way = []
@@ -113,8 +118,8 @@ class _Composer:
 
     def _clause(self) -> str:
         deed, following = self._deeds[self._at], self._peek(1)
-        if search := self._searching():
-            return search
+        if idiom := self._searching() or self._setting():
+            return idiom
         if deed.doing is Doing.ENTER:
             return self._entering()
         if way := self._run_of_plain_taps():
@@ -142,7 +147,22 @@ class _Composer:
         self._at += ahead + 1 + submits
         return f"search for {quoted(entry.text)}{' and submit it' if submits else ''}"
 
+    def _setting(self) -> str | None:
+        """A preference with its dialog, or a drop-down with its choice."""
+        opener, value = self._peek(), self._peek(1)
+        if not (opener and value) or opener.doing is not Doing.TAP or opener.count > 1:
+            return None
+        if opener.target.noun == DROP_DOWN and self._is_plain_tap(value):
+            self._at += 2
+            return f"set {_phrase(opener.target)} to {_phrase(value.target)}"
+        if self._is_plain_tap(opener) and _is_dialog(self._deeds[self._at + 1 :]):
+            self._at += 3
+            return f"set {_phrase(opener.target)} to {quoted(value.text)}"
+        return None
+
     def _choosing(self, way: list[Deed]) -> str:
+        if _is_dialog(self._deeds[self._at + len(way) :]):
+            way = way[:-1]
         self._at += len(way)
         following = self._peek()
         if following and _acts_on_selection(following):
@@ -151,6 +171,8 @@ class _Composer:
         return f"choose {_path(way)}"
 
     def _switching(self, deed: Deed) -> str | None:
+        if deed.doing is not Doing.TAP:
+            return None
         target = deed.target
         taps = [d for d in self._deeds if d.doing is Doing.TAP and d.target == target]
         sights = [
@@ -189,10 +211,15 @@ class _Composer:
             return made
         if said in (["save"], ["send"], ["submit"]) and previous and previous.doing is Doing.ENTER:
             return f"{verb} it"
-        if len(said) == 2 and said[1].isalpha() and said[1] not in _PARTICLES:
+        if (
+            len(said) == 2
+            and said[1].isalpha()
+            and said[1] not in _PARTICLES
+            and not said[1].endswith("ed")
+        ):
             return f"{verb} the {said[1]}"
         is_plain_english = said[1:] in (["in"], ["out"]) or said in (["save"], ["cancel"], ["undo"])
-        return " ".join(said) if is_plain_english else f"use {quoted(label)}"
+        return " ".join(said) if is_plain_english else f"choose {quoted(label)}"
 
     def _entries(self) -> list[Deed]:
         return list(takewhile(lambda deed: deed.doing is Doing.ENTER, self._deeds[self._at :]))
@@ -256,8 +283,16 @@ def _acts_on_selection(deed: Deed) -> bool:
     return deed.target.label.lower() == _verb_of(deed) in _ACTS_ON_SELECTION
 
 
+def _is_dialog(deeds: list[Deed]) -> bool:
+    """They begin by filling a nameless field and confirming it."""
+    fills = len(deeds) > 1 and deeds[0].doing is Doing.ENTER
+    return fills and _field(deeds[0].target) == "the text field" and _is_confirming(deeds[1])
+
+
 def _is_confirming(deed: Deed) -> bool:
-    return deed.target.label.lower() in _CONFIRMS
+    return deed.text == CONFIRM or (
+        deed.doing is Doing.TAP and deed.target.label.lower() in _CONFIRMS
+    )
 
 
 def _is_same_view(one: Target, other: Target) -> bool:

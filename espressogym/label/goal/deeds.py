@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from espressogym.label.goal.gestures import Deed, Doing, Unwordable, read_gesture
 from espressogym.label.goal.helpers import helper_phrase
@@ -61,6 +61,10 @@ def _tidy(deeds: list[Deed]) -> list[Deed]:
             while tidy and _leads_to(tidy[-1], deed):
                 deed.replaces |= tidy[-1].doing is Doing.CLEAR
                 deed.target = tidy.pop().target
+            form = takewhile(lambda d: d.doing in (Doing.ENTER, Doing.CLEAR), reversed(tidy))
+            for cleared in [d for d in form if d.doing is Doing.CLEAR and d.target == deed.target]:
+                tidy[:] = [d for d in tidy if d is not cleared]
+                deed.replaces = True
         last = tidy[-1] if tidy else None
         if last and (last.optional or deed.optional) and _wording(last) == _wording(deed):
             continue

@@ -108,7 +108,7 @@ def _read(action: Effect, call: Expr, words: AppWords) -> Deed:
     if verb is Verb.SET:
         return Deed(Doing.OTHER, _setting(call, target, words), target)
     if verb is Verb.SWIPE:
-        return Deed(Doing.OTHER, _swipe(call, target))
+        return Deed(Doing.OTHER, _swipe(call, target), target)
     phrase = target.phrase()
     if phrase is None or verb is Verb.GESTURE:
         raise _unwordable(call if phrase else action.target or call, "cannot be put into words")
@@ -129,7 +129,9 @@ def _unwordable(what: Expr, why: str, code: Reason = Reason.NO_GOAL) -> Unwordab
 
 
 def _is_overflow(target: Target) -> bool:
-    return target.label == "More options" or (not target.label and target.name == ["overflow"])
+    return target.label == "More options" or (
+        not target.label and target.name in (["overflow"], ["more", "options"])
+    )
 
 
 def _innermost(call: Expr) -> Expr:
@@ -182,13 +184,16 @@ def _swipe(call: Expr, target: Target) -> str:
         return f"drag from the {places[0]} to the {places[1]} of {phrase}"
     if direction is None or places[1:] or (phrase is None and target.obscure):
         raise _unwordable(call, "follows a path that cannot be put into words")
-    return f"swipe {direction} on {phrase}" if phrase else f"swipe {direction}"
+    is_recognisable = phrase and (target.in_app_words or target.noun)
+    return f"swipe {direction} on {phrase}" if is_recognisable else f"swipe {direction}"
 
 
 def _setting(call: Expr, target: Target, words: AppWords) -> str:
     numbers = [a.value for a in call.args if isinstance(a.value, int | float)]
     others = [a for a in call.args if not isinstance(a.value, int | float)]
     thing = target.phrase() or "the slider"
+    if call.name == "setChecked" and len(numbers) == 1 and target.phrase():
+        return f"{'tick' if numbers[0] else 'untick'} {thing}"
     if "Date" in call.name and len(numbers) == 3 and 1 <= numbers[1] <= 12:
         year, month, day = numbers
         return f"set the date to {day} {calendar.month_name[int(month)]} {year}"

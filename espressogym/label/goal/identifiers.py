@@ -8,15 +8,16 @@ from espressogym.source.texts import resource_of
 from espressogym.source.values import Expr
 
 FIELD, BUTTON, ICON, TAB, OPTION = "field", "button", "icon", "tab", "option"
+FAB = "floating button"
 SWITCH, CHECKBOX, LIST, DROP_DOWN, PAGES = "switch", "checkbox", "list", "drop-down", "pager"
 
 _WIDGET_WORDS = {
     FIELD: "edit et edittext input textinput field textfield complete",
     BUTTON: "button btn bt command cta",
-    "floating button": "fab floating",
+    FAB: "fab floating",
     SWITCH: "switch toggle",
     CHECKBOX: "checkbox cb toggleable",
-    OPTION: "radio",
+    OPTION: "radio radiogroup",
     LIST: "list recycler recyclerview rv listview grid",
     DROP_DOWN: "spinner dropdown",
     "slider": "seek seekbar slider",
@@ -32,6 +33,7 @@ _CODE_WORDS = word_set(
 )
 # They name a view only if nothing else does.
 _WEAK_WORDS = word_set("menu item navigation")
+_MAX_NAME_WORDS = 3
 _ICON_TINTS = word_set("black white grey gray dark light")
 
 
@@ -51,7 +53,7 @@ def name_of(identifier: str, *, file: str = "") -> list[str]:
     naming = list(dict.fromkeys([w for w in naming if w not in _WEAK_WORDS] or naming))
     prefix = set(words_of(file))
     own = list(dropwhile(lambda word: word in prefix, naming))
-    return own if own and not own[0].isdigit() else naming[-2:] if file else naming
+    return (own if own and not own[0].isdigit() else naming)[-_MAX_NAME_WORDS:]
 
 
 def icon_name(drawable: str, *, file: str) -> list[str]:

@@ -36,7 +36,7 @@ _IGNORED = word_set(
 _PASSING = word_set("inRoot withFailureHandler wait waitForExists")
 _ROOTS = re.compile(r"on(View|Data|Node|AllNodes)|find(View|Objects?$)|getView")
 _MATCHERS = re.compile(r"with|has|on[A-Z]|is|contains|equalTo|(starts|ends)With|.*Of$|either$")
-_TAGS = re.compile(r"Tag|^(res|id|getView)$|[rR]esource(Id|Name)|^withKey$")
+_TAGS = re.compile(r"Tag|^(res|id|withId|getView)$|[rR]esource(Id|Name)|^withKey$")
 _CLASSES = re.compile(r"[cC]lassName|^clazz$|[iI]nstanceOf|AssignableFrom|^class$|^java$|^isA$")
 _TEXTS = re.compile(r"[tT]ext|[dD]esc(?!end)|Hint|Substring|Title|Label|Name$")
 _INDEXED = re.compile(
@@ -67,7 +67,10 @@ class _Reader:
     def read_all(self, *matchers: Expr) -> Target:
         for matcher in matchers:
             self._read(matcher, _Role.ANY)
-        return self._target
+        target = self._target
+        # The icon of a tab is the tab.
+        is_part = target.is_anonymous and not (target.obscure or target.beside)
+        return target.inside if is_part and target.inside and target.inside.label else target
 
     def _read_other(self, *matchers: Expr) -> Target:
         return _Reader(self._words, frozenset(self._seen)).read_all(*matchers)
@@ -168,9 +171,9 @@ class _Reader:
             self._read(receiver, _Role.CLASS)
         elif receiver and receiver.kind in ("call", "object") and not _ROOTS.match(name):
             self._read(receiver, role)
-        if name == "either":
-            target.obscure |= len({self._read_other(each).phrase() for each in call.args}) > 1
-        if name in ("either", "anyOf") and call.args:
+        if name == "either" and len({self._read_other(each).phrase() for each in call.args}) > 1:
+            target.obscure = True
+        elif name in ("either", "anyOf") and call.args:
             self._read(call.args[0], role)
         elif "Sibling" in name:
             target.beside = self._read_other(*call.args)

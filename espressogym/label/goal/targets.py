@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from espressogym.label.goal.english import ordinal, quoted
-from espressogym.label.goal.identifiers import BUTTON, DROP_DOWN, FIELD, ICON, LIST, PAGES, TAB
+from espressogym.label.goal.identifiers import BUTTON, DROP_DOWN, FAB, FIELD, ICON, LIST, PAGES, TAB
 
 # The nouns that say nothing without a name.
 _COMMONPLACE = ("", BUTTON, ICON, TAB)
@@ -34,14 +34,12 @@ class Target:
     def in_app_words(self) -> bool:
         """A person can match its phrase with the screen, and need not guess from a name."""
         placed = self.index is not None or (self.beside and self.beside.label)
-        return bool(self.label or self.known or placed)
+        return bool(self.label or self.known or placed or self.noun == FAB)
 
     def phrase(self) -> str | None:
         """None if a person could not find it from any wording."""
         around = self.inside
-        if around and around.label and self._is_anonymous and not self.obscure:
-            return around.phrase()
-        if self._is_anonymous and not (self.beside and self.beside.label):
+        if self.is_anonymous and not (self.beside and self.beside.label):
             return None
         if (self.obscure or (around and around.obscure)) and (self.captioned or not self.label):
             return None
@@ -54,7 +52,7 @@ class Target:
         return own
 
     @property
-    def _is_anonymous(self) -> bool:
+    def is_anonymous(self) -> bool:
         named = self.label or self.name or self.known or self.index is not None
         return not named and self.noun in _COMMONPLACE
 
