@@ -1,15 +1,23 @@
-"""A catalog: repositories pinned to commits, one a line in a tab-separated file."""
+"""Catalogs: lists of repositories, read as people save them and written tab-separated."""
 
+import csv
+import io
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from espressogym.catalog.checkout import Source
 from espressogym.spec.errors import EspressoGymError
+from espressogym.spec.files import write_atomically
 
 MAX_CATALOG_BYTES = 16 * 1024 * 1024
-_COLUMNS = ("name", "commit", "licence")
-_ON_GITHUB = re.compile(r"\w[\w.-]*/[\w.-]+")
-_URL = re.compile(r"[a-z][a-z0-9+]*://\S+|[\w.-]+@[\w.-]+:\S+")
+_HEADINGS = {
+    "name": re.compile(r"name|(git |repo |repository )?url|repo(sitory)?( name)?|path"),
+    "commit": re.compile(r"commit( hash| sha)?|sha|revision"),
+    "licence": re.compile(r"licen[cs]e"),
+}
+_ON_GITHUB = re.compile(r"(?:(?:https?://)?(?:www\.)?github\.com/)?(\w[\w-]*/[\w.-]+?)(\.git)?/?")
 _COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 
@@ -17,45 +25,96 @@ _COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 class Repository:
     # GitHub's `owner/name`, or a git URL.
     name: str
-    commit: str
+    # None follows the default branch.
+    commit: str | None = None
     # For readers of the catalog. A bundle's licence is detected from the files.
     licence: str = ""
 
     @property
-    def url(self) -> str:
-        return self.name if _URL.fullmatch(self.name) else f"https://github.com/{self.name}.git"
+    def source(self) -> Source:
+        url = self.name if Source(self.name).is_url else f"https://github.com/{self.name}.git"
+        return Source(url, self.commit)
+
+    @property
+    def key(self) -> str:
+        """GitHub ignores letter case."""
+        return self.name if Source(self.name).is_url else self.name.lower()
+
+
+def repository_name(text: str, base: Path) -> str | None:
+    """The catalog's spelling of a URL, an `owner/name`, or a path that starts with . / or ~."""
+    if text.startswith((".", "/", "~")):
+        return (base / Path(text).expanduser()).resolve().as_uri()
+    if on_github := _ON_GITHUB.fullmatch(text):
+        return on_github[1]
+    return text if Source(text).is_url and not re.search(r"\s", text) else None
 
 
 def read_catalog(path: Path) -> list[Repository]:
-    """Blank lines, `#` comments and columns other than name, commit and licence are ignored."""
-    numbered = enumerate(_read_text(path).splitlines(), start=1)
-    rows = [
-        (number, [cell.strip() for cell in line.split("\t")])
-        for number, line in numbered
-        if line.strip() and not line.startswith("#")
-    ]
-    header = ["name" if cell == "repo" else cell for cell in rows[0][1]] if rows else []
-    if not {"name", "commit"} <= set(header) or len(rows) < 2:
-        raise EspressoGymError(
-            f"{path} is not a catalog. It needs the tab-separated header "
-            f"`{' '.join(_COLUMNS)}`, then a line for each repository."
-        )
+    """Without a header, the columns are name, commit and licence. Only the name is needed."""
+    rows = list(_rows(path))
+    columns = {"name": 0, "commit": 1, "licence": 2}
+    for index, (_, cells) in enumerate(rows):
+        if "name" in (found := _find_columns(cells, path)):
+            columns, rows = found, rows[index + 1 :]
+            break
+        if any(repository_name(cell, path.parent) for cell in cells):
+            break
     repositories: dict[str, Repository] = {}
-    for number, cells in rows[1:]:
-        row = dict(zip(header, cells, strict=False))
-        repository = Repository(*(row.get(column, "") for column in _COLUMNS))
-        if problem := _find_problem(repository, repositories):
-            raise EspressoGymError(f"{path}, line {number}: {problem}")
-        repositories[repository.name] = repository
+    for number, cells in rows:
+        row = {name: cells[at] for name, at in columns.items() if at < len(cells)}
+        try:
+            repository = _repository(row, path.parent)
+        except ValueError as error:
+            raise EspressoGymError(f"{path}, line {number}: {error}") from None
+        if repositories.setdefault(repository.key, repository).commit != repository.commit:
+            raise EspressoGymError(
+                f"{path}, line {number}: {repository.name} is listed with two commits. Keep one."
+            )
+    if not repositories:
+        raise EspressoGymError(f"{path} lists no repository. Give one owner/name or URL a line.")
     return list(repositories.values())
 
 
-def _find_problem(repository: Repository, earlier: dict[str, Repository]) -> str | None:
-    if not _ON_GITHUB.fullmatch(repository.name) and not _URL.fullmatch(repository.name):
-        return "give the repository as GitHub's owner/name, or as a git URL."
-    if not _COMMIT.fullmatch(repository.commit):
-        return "give the commit's full hash, as `git rev-parse HEAD` prints it."
-    return "this repository is listed twice. Keep one line." if repository.name in earlier else None
+def write_catalog(path: Path, repositories: Iterable[Repository]) -> None:
+    rows = [_HEADINGS, *((each.name, each.commit or "", each.licence) for each in repositories)]
+    write_atomically(path, "".join("\t".join(row) + "\n" for row in rows).encode())
+
+
+def _repository(row: dict[str, str], base: Path) -> Repository:
+    name, commit = repository_name(row.get("name", ""), base), row.get("commit", "").lower()
+    if not name:
+        raise ValueError(f"{row.get('name', '')[:80]!r} is no owner/name, git URL or ./path.")
+    if commit and not _COMMIT.fullmatch(commit):
+        raise ValueError(f"{commit[:80]!r} is no full commit hash, as `git rev-parse` prints it.")
+    return Repository(name, commit or None, " ".join(row.get("licence", "").split()))
+
+
+def _find_columns(cells: list[str], path: Path) -> dict[str, int]:
+    headings = [" ".join(re.split(r"[\s_-]+", cell.lower())) for cell in cells]
+    columns = {}
+    for column, pattern in _HEADINGS.items():
+        found = [at for at, heading in enumerate(headings) if pattern.fullmatch(heading)]
+        # Beside a column of addresses, "name" is only what people call the project.
+        found = [at for at in found if headings[at] != "name"] or found
+        if len(found) > 1:
+            raise EspressoGymError(f"{path} has two columns for the {column}. Remove one.")
+        if found:
+            columns[column] = found[0]
+    return columns
+
+
+def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    text = _read_text(path)
+    data = "".join(line for line in text.splitlines() if not line.startswith("#"))
+    reader = csv.reader(io.StringIO(text), delimiter=max("\t;,|", key=data.count))
+    try:
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            if any(cells) and not cells[0].startswith("#"):
+                yield reader.line_num, cells
+    except csv.Error as error:
+        raise EspressoGymError(f"{path}, line {reader.line_num}: {error}.") from None
 
 
 def _read_text(path: Path) -> str:

@@ -294,7 +294,8 @@ class Calls(Flow):
         self.bind(function, call, env)
         outer = self.calls
         bound = env.variables
-        self.calls += (Expr("call", function.name, tuple(bound.values()), keywords=tuple(bound)),)
+        invocation = Expr("call", function.name, tuple(bound.values()), keywords=tuple(bound))
+        self.calls += (invocation,)
         self.stack.append(function)
         first = len(self.effects)
         values = self.run(function.body, env, discarded or function.body.braced)
@@ -304,6 +305,11 @@ class Calls(Flow):
         if env.trace is not None:
             self._recorded = call, function, env.trace
         value = one_of(env.returned if function.body.braced else values)
+        if isinstance(value, Instance) and value.enclosing and value not in invocation.args:
+            # An anonymous matcher or action is best known by the helper that made it.
+            value.name, value.args = invocation.name, invocation.args
+            value.keywords = invocation.keywords
+            value.receiver = this if this and this.args else None
         return self.typed(value, returns, function.file, owner)
 
     def bind(self, function: Function, call: Expr, env: Env) -> None:

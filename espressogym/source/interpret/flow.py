@@ -114,7 +114,7 @@ class Flow(Names):
         for name in node.names:
             if len(node.names) > 1:
                 value = Expr("call", "component", receiver=value)
-            elif value.kind == "literal" and _is_reassigned(name, node, env):
+            elif value.kind == "literal" and _may_change_unseen(name, value, node, env):
                 value = unknown(name)
             value = self.typed(value, node.type, env.file, env.owner)
             self._set_local(env, name, value)
@@ -265,8 +265,10 @@ def one_of(values: list[Expr]) -> Expr:
     return Expr("call", "either", tuple(values), unknown()) if values else unknown()
 
 
-def _is_reassigned(name: str, declaration: syntax.Declare, env: Env) -> bool:
-    """A listener may change a `var` at any time."""
+def _may_change_unseen(name: str, value: Expr, declaration: syntax.Declare, env: Env) -> bool:
+    """A listener may change a `var` at any time. A helper's own text is taken to be safe."""
+    if value.text and env.function and not env.function.is_test:
+        return False
     end = env.function.end if env.function else declaration.end
     rest = env.file.source[declaration.end : end]
     if env.file.source.startswith(b"val ", declaration.start):

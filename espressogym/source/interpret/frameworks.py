@@ -1,5 +1,7 @@
 """Recognises the actions and checks of test frameworks."""
 
+import re
+
 from espressogym.source.effects import Kind, Verb
 from espressogym.source.interpret.calls import Calls
 from espressogym.source.interpret.objects import Closure, Env, Instance, Named, unknown
@@ -37,12 +39,14 @@ class Frameworks(Calls):
     def is_kakao(self, value: Expr) -> bool:
         for link in value.chain():
             if isinstance(link, Instance):
-                lineage = self.symbols.lineage(link.declaration)
-                outside = self.symbols.type_names(link.declaration) - {c.name for c in lineage}
-                return any(gestures.KAKAO.match(name) for name in outside)
+                return any(map(gestures.KAKAO.match, self._library_supertypes(link)))
             if link.kind != "name" and gestures.KAKAO.match(link.type or link.name):
                 return link.name[0].isupper() or bool(link.type)
         return False
+
+    def _library_supertypes(self, instance: Instance) -> frozenset[str]:
+        own = {level.name for level in self.symbols.lineage(instance.declaration)}
+        return self.symbols.type_names(instance.declaration) - own
 
     def _perform(self, call: Expr, subject: Expr) -> Expr:
         if self.view_actions and len(call.args) == 2 and call.args[0].type == "UiController":
@@ -81,10 +85,11 @@ class Frameworks(Calls):
         call = Expr("call", "perform", (controller, Expr("call", "view", receiver=target)))
         function = self.choose(self.symbols.in_class(action.declaration, "perform"), call)
         if not function or not function.body:
-            supertypes = self.symbols.type_names(action.declaration)
-            self._act(
-                next(filter(None, map(verb_of, sorted(supertypes))), Verb.GESTURE), action, target
-            )
+            # It inherits its gesture from a library's action, or delegates to one.
+            delegated = re.findall(r"\bby (?:\w+\.)?(\w+)\(", action.declaration.text)
+            held = [value.name for value in action.fields.values()]
+            names = [*sorted(self.symbols.type_names(action.declaration)), *delegated, *held]
+            self._act(next(filter(None, map(verb_of, names)), Verb.GESTURE), action, target)
             return
         first = len(self.effects)
         self.view_actions += 1
@@ -160,6 +165,10 @@ class Frameworks(Calls):
 
     def _check(self, call: Expr, subject: Expr | None, env: Env, discarded: bool) -> Expr | None:
         name, receiver = call.name, call.receiver
+        if isinstance(receiver, Instance) and not self._library_supertypes(receiver):
+            # A method of test code that was not found. Its name proves nothing.
+            if not name.startswith("should"):
+                return None
         if name in known.FLUENT_ASSERTIONS and len(call.args) < 2:
             return call
         if (

@@ -53,10 +53,12 @@ class Machine(ABC):
     ) -> None:
         if kind is Kind.CHECK and self.swallowing:
             kind, verb = Kind.WAIT, Verb.IDLE
-        optional = bool(self.branches or self.swallowing)
+        # A loop that only retries does its action once, and for certain.
+        optional = bool(self.branches or self.swallowing > self.retrying)
+        repeated = self.loops > self.retrying
         waits = waits or bool(self.retrying) or (verb is Verb.VIEW and self.retries_checks)
         self.effects.append(
-            Effect(kind, verb, call, target, typed, self.calls, optional, bool(self.loops), waits)
+            Effect(kind, verb, call, target, typed, self.calls, optional, repeated, waits)
         )
 
     @abstractmethod

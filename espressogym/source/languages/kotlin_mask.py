@@ -14,6 +14,11 @@ def _parentheses(depth: int) -> bytes:
     return rb"\((?:" + _PLAIN + inner + rb")*+\)"
 
 
+def _type_arguments(depth: int) -> bytes:
+    inner = b"|<" + _type_arguments(depth - 1) + b">" if depth else b""
+    return rb"(?:[\w.,?* ]++" + inner + rb")++"
+
+
 ARGUMENTS = re.compile(_parentheses(4))
 
 # Group 1 of each is blanked. All begin with a literal, which keeps the search fast.
@@ -21,7 +26,7 @@ _BLANKED = (
     # With arguments, an annotation can turn the declaration after it into an expression.
     re.compile(rb"@(?<![\w\"]@)(?:\w+:)?[\w.]+(" + ARGUMENTS.pattern + rb")"),
     # `onScreen<S> { }` reads as two comparisons.
-    re.compile(rb"(<(?<=\w<)[A-Z*a-z][\w.,<>?* ]*>)(?=\(| ?\{)"),
+    re.compile(rb"(<(?<=\w<)(?![\d ])" + _type_arguments(3) + rb">)(?=\(| ?\{)"),
     # The class body after `I by Impl()` reads as a trailing lambda.
     re.compile(
         rb"\nclass [^{}=]*?( by [\w.]+(?:" + ARGUMENTS.pattern + rb")?)(?=\s*\{)",

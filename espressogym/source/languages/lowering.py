@@ -91,9 +91,9 @@ class Lowering:
     def number(self, node: TreeNode) -> syntax.Node:
         digits = self.text(node).replace("_", "").lower()
         try:
-            is_radix = digits.startswith(("0x", "0b"))
-            digits = digits.rstrip("lu")
-            value = int(digits, 0) if is_radix or digits.isdigit() else float(digits.rstrip("fd"))
+            digits = re.sub(r"^0(?=\d+$)", "0o", digits.rstrip("lu"))
+            is_whole = digits.isdigit() or digits.startswith(("0x", "0b", "0o"))
+            value = int(digits, 0) if is_whole else float(digits.rstrip("fd"))
         except ValueError:
             return syntax.Operation(node.start_byte, node.end_byte, "number", [])
         return syntax.Literal(node.start_byte, node.end_byte, value)

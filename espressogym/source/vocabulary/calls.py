@@ -30,7 +30,7 @@ DRAINS = names(
     "runCurrent advanceUntilIdle drainTasks shadowMainLooper runUiThreadTasksIncludingDelayedTasks"
 )
 IDLES = re.compile(
-    r"a?wait|onIdle|loopMainThread|(close|hide)(Soft)?Keyboard|(un)?register(Idling\w+)?$|join$"
+    r"a?wait|onIdle|loopMainThread|([cC]lose|hide)(Soft)?Keyboard|(un)?register(Idling\w+)?$|join$"
     r"|(request|clear)Focus$|jumpDrawablesToCurrentState|computeScroll|hideSoftInput"
     r"|set\w*Timeout$|setAs(Vertical|Horizontal)List|setMaxSearchSwipes"
 )
