@@ -1,0 +1,97 @@
+package espressogym.device.os
+
+import espressogym.device.link.Redirects
+import espressogym.device.link.Replaces
+import espressogym.device.process.checkAlive
+import java.util.Calendar
+import java.util.concurrent.ConcurrentHashMap
+import java.util.concurrent.locks.LockSupport
+
+const val MILLISECOND = 1_000_000L
+const val NEVER = Long.MAX_VALUE
+
+/** The device's time. It follows the wall, and can skip ahead or stand still. */
+object Clock {
+    /** A thread's wait for a moment or a signal. */
+    class Wait(val deadline: Long, private val isSignalled: () -> Boolean) {
+        val isOver get() = isSignalled() || nanos() >= deadline
+    }
+
+    private class State(val offset: Long, val frozenAt: Long?)
+
+    @Volatile private var state = State(0, null)
+
+    @Volatile private var epochOffset = 0L
+    val waits = ConcurrentHashMap<Thread, Wait>()
+
+    init {
+        rejoinCalendar()
+    }
+
+    fun nanos(): Long = state.let { it.frozenAt ?: (System.nanoTime() + it.offset) }
+
+    fun millis() = nanos() / MILLISECOND
+
+    fun epochMillis() = (nanos() + epochOffset) / MILLISECOND
+
+    /** Takes the skipped time out of the date again. Uptime never goes back. */
+    fun rejoinCalendar() {
+        epochOffset = System.currentTimeMillis() * MILLISECOND - nanos()
+    }
+
+    @Synchronized
+    fun skipTo(moment: Long) {
+        val gap = moment - nanos()
+        if (gap > 0) change(State(state.offset + gap, state.frozenAt?.plus(gap)))
+    }
+
+    @Synchronized
+    fun setFrozen(frozen: Boolean) {
+        if (frozen != (state.frozenAt != null)) change(State(nanos() - System.nanoTime(), nanos().takeIf { frozen }))
+    }
+
+    private fun change(next: State) {
+        state = next
+        waits.forEach { (thread, wait) -> if (wait.deadline != NEVER && thread !== Thread.currentThread()) LockSupport.unpark(thread) }
+    }
+
+    /** Parks once. Like any park, it may return early. */
+    fun park(wait: Wait) {
+        val thread = Thread.currentThread()
+        waits[thread] = wait
+        try {
+            if (wait.isOver) return
+            if (wait.deadline == NEVER || state.frozenAt != null) LockSupport.park() else LockSupport.parkNanos(wait.deadline - nanos())
+        } finally {
+            waits.remove(thread)
+        }
+        checkAlive()
+    }
+
+    fun after(nanos: Long) = nanos().let { if (nanos >= NEVER - it) NEVER else it + nanos }
+}
+
+@Redirects("java.lang.System.nanoTime")
+@Replaces("android.os.SystemClock.uptimeNanos", "android.os.SystemClock.elapsedRealtimeNanos", "org.robolectric.shadows.ShadowPausedSystemClock.uptimeNanos")
+fun nanoTime() = Clock.nanos()
+
+@Replaces("android.os.SystemClock.uptimeMillis", "android.os.SystemClock.elapsedRealtime", "android.os.SystemClock.currentThreadTimeMillis")
+fun uptimeMillis() = Clock.millis()
+
+@Redirects("java.lang.System.currentTimeMillis")
+fun currentTimeMillis() = Clock.epochMillis()
+
+@Redirects("java.util.Calendar.getInstance")
+fun calendar(): Calendar = Calendar.getInstance().apply { timeInMillis = Clock.epochMillis() }
+
+@Redirects("java.lang.Thread.sleep")
+fun sleep(millis: Long) {
+    require(millis >= 0) { "timeout value is negative" }
+    val wait = Clock.Wait(Clock.after(minOf(millis, NEVER / MILLISECOND) * MILLISECOND), Thread.currentThread()::isInterrupted)
+    while (!wait.isOver) Clock.park(wait)
+    checkAlive()
+    if (Thread.interrupted()) throw InterruptedException("sleep interrupted")
+}
+
+@Redirects("java.util.concurrent.locks.LockSupport.parkNanos")
+fun parkNanos(@Suppress("UNUSED_PARAMETER") blocker: Any?, nanos: Long) = Clock.park(Clock.Wait(Clock.after(nanos)) { false })

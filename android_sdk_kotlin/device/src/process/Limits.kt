@@ -1,0 +1,82 @@
+package espressogym.device.process
+
+import android.util.Log
+import espressogym.device.link.Before
+import espressogym.device.link.Redirects
+import espressogym.device.link.Replaces
+import espressogym.device.os.Logcat
+import java.io.IOException
+
+// What app code may not do here, and what happens when it tries.
+
+const val NEEDS_EMULATOR = "NEEDS_EMULATOR"
+
+/** Records that the app wanted something that only an emulator has. Returns the message for its failure. */
+fun reportLack(what: String): String {
+    if (AppProcess.calling().lacks.add(what)) Logcat.write(Log.ERROR, "EspressoGym", "$NEEDS_EMULATOR $what")
+    return "$NEEDS_EMULATOR $what"
+}
+
+@Redirects("java.lang.System.loadLibrary", "java.lang.System.load")
+fun loadLibrary(name: String): Unit = throw UnsatisfiedLinkError(reportLack("JNI library ${name.substringAfterLast('/')}"))
+
+@Redirects("java.lang.Runtime.loadLibrary", "java.lang.Runtime.load")
+fun loadLibrary(@Suppress("UNUSED_PARAMETER") runtime: Runtime, name: String) = loadLibrary(name)
+
+@Before("android.webkit.WebViewFactory.getProvider")
+fun refuseWebView(): Unit = throw android.util.AndroidRuntimeException(reportLack("WebView"))
+
+@Before("android.hardware.Camera.open", "android.hardware.camera2.CameraManager.getCameraIdList", "android.hardware.camera2.CameraManager.openCamera")
+fun refuseCamera(): Unit = throw UnsupportedOperationException(reportLack("camera"))
+
+@Before("android.opengl.GLSurfaceView.setRenderer")
+fun refuseOpenGl(): Unit = throw UnsupportedOperationException(reportLack("OpenGL"))
+
+@Redirects("java.lang.ProcessBuilder.start")
+fun startProgram(builder: ProcessBuilder): Process = throw IOException("Cannot run program \"${builder.command().firstOrNull()}\": error=13, Permission denied")
+
+@Redirects("java.lang.Runtime.exec")
+fun startProgram(@Suppress("UNUSED_PARAMETER") runtime: Runtime, command: String) = startProgram(ProcessBuilder(command))
+
+@Redirects("java.lang.Runtime.exec")
+fun startProgram(@Suppress("UNUSED_PARAMETER") runtime: Runtime, command: Array<String>) = startProgram(ProcessBuilder(*command))
+
+@Redirects("java.lang.System.exit")
+fun exit(@Suppress("UNUSED_PARAMETER") status: Int) {
+    AppProcess.calling().kill()
+    throw ProcessKilled()
+}
+
+@Redirects("java.lang.Runtime.exit", "java.lang.Runtime.halt")
+fun exit(@Suppress("UNUSED_PARAMETER") runtime: Runtime, status: Int) = exit(status)
+
+@Replaces("android.os.Process.killProcess")
+fun killProcess(pid: Int) {
+    if (pid == AppProcess.calling().pid) exit(0)
+}
+
+/** Android never runs these hooks, and the JVM would keep them for good. */
+@Redirects("java.lang.Runtime.addShutdownHook")
+fun ignoreShutdownHook(@Suppress("UNUSED_PARAMETER") runtime: Runtime, @Suppress("UNUSED_PARAMETER") hook: Thread) = Unit
+
+// No interrupt reaches a thread that is blocked on a socket, so the process's death must close it.
+
+@Redirects("java.net.ServerSocket.accept")
+fun acceptSocket(server: java.net.ServerSocket): java.net.Socket {
+    val process = AppProcess.calling()
+    process.own(server, java.io.Closeable::close)
+    checkAlive()
+    return server.accept().also { process.own(it, java.io.Closeable::close) }
+}
+
+@Redirects("java.net.Socket.getInputStream")
+fun socketInput(socket: java.net.Socket): java.io.InputStream {
+    AppProcess.calling().own(socket, java.io.Closeable::close)
+    return socket.getInputStream()
+}
+
+@Redirects("java.nio.channels.FileChannel.lock")
+fun lockFile(channel: java.nio.channels.FileChannel): java.nio.channels.FileLock {
+    AppProcess.calling().own(channel, java.io.Closeable::close)
+    return channel.lock()
+}

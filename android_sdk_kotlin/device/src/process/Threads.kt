@@ -1,0 +1,57 @@
+package espressogym.device.process
+
+import espressogym.device.os.MILLISECOND
+import espressogym.device.os.field
+import espressogym.device.os.setField
+import java.util.Timer
+import java.util.concurrent.ExecutorService
+import java.util.concurrent.Executors
+import java.util.concurrent.ForkJoinPool
+import java.util.concurrent.ForkJoinWorkerThread
+import java.util.concurrent.ThreadPoolExecutor
+
+private val deviceGroup = ThreadGroup("device")
+
+/** Runs the device's own work, on threads that belong to no app. */
+val DeviceThreads: ExecutorService = Executors.newCachedThreadPool { task ->
+    Thread(deviceGroup, task, "device", 0, false).apply { contextClassLoader = ClassLoader.getSystemClassLoader() }
+}
+
+/** Unwinds a thread whose process was killed. */
+class ProcessKilled : Error("The process was killed", null, false, false)
+
+@Volatile
+@JvmField
+var isKilling = false
+
+/** Called in every loop of the app's code and at every wait, since a JVM cannot stop a thread from outside. */
+fun checkAlive() {
+    if (isKilling && AppProcess.ofThisThread()?.isAlive == false) throw ProcessKilled()
+}
+
+/** Ends every thread of a killed process. Returns those that would not end. */
+fun stopThreads(process: AppProcess): List<Thread> {
+    val deadline = System.nanoTime() + 3000 * MILLISECOND
+    while (true) {
+        val threads = process.threads()
+        if (threads.isEmpty() || System.nanoTime() > deadline) return threads
+        threads.forEach(::stop)
+        threads.first().join(5)
+    }
+}
+
+/** The JDK's own workers shrug off an interrupt, so their owner is shut down. */
+private fun stop(thread: Thread) {
+    val task = thread.field<Any?>("holder")?.field<Any?>("task")
+    when {
+        thread is ForkJoinWorkerThread -> thread.pool.shutdownNow()
+        task?.javaClass?.enclosingClass == ThreadPoolExecutor::class.java -> task.field<ThreadPoolExecutor>("this$0").shutdownNow()
+        thread.javaClass.name == "${Timer::class.java.name}Thread" -> thread.setField("newTasksMayBeScheduled", false).also {
+            thread.field<Any>("queue").let { queue -> synchronized(queue) { queue.setField("size", 0) } }
+        }
+    }
+    thread.interrupt()
+}
+
+/** The JDK starts these once for everyone, in the group of whoever needed them first. */
+fun isSharedThread(thread: Thread) = (thread as? ForkJoinWorkerThread)?.pool === ForkJoinPool.commonPool() || thread.name == "CompletableFutureDelayScheduler"

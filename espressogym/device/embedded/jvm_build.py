@@ -1,0 +1,139 @@
+"""Builds the embedded device's JVM from source on first use, and gives its command line."""
+
+import hashlib
+import os
+import subprocess
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from espressogym.spec.settings import Settings
+from espressogym.spec.shipped import shipped
+from espressogym.toolchain.jdk import ensure_jdk
+from espressogym.toolchain.maven import resolve
+from espressogym.toolchain.provision import ToolchainError, provision
+from espressogym.toolchain.standin import FRAMEWORKS
+
+_KOTLIN = "2.0.21"
+_COMPILE_API_LEVEL = 35
+# Linked into the system image.
+_ROBOLECTRIC = [
+    *(
+        f"org.robolectric:{name}:4.18.1"
+        for name in (
+            "annotations",
+            "nativeruntime",
+            "pluginapi",
+            "resources",
+            "sandbox",
+            "shadowapi",
+            "shadows-framework",
+            "utils",
+            "utils-reflector",
+        )
+    ),
+    "org.robolectric:nativeruntime-dist-compat:1.0.20",
+]
+_LIBRARIES = [
+    f"org.jetbrains.kotlin:kotlin-stdlib:{_KOTLIN}",
+    "com.google.guava:guava:33.7.2-jre",
+    "com.google.guava:failureaccess:1.0.3",
+    *(f"org.ow2.asm:{name}:9.11.1" for name in ("asm", "asm-commons", "asm-tree")),
+]
+_COMPILER_OPTIONS = [
+    *("-jvm-target", "21", "-no-stdlib", "-no-reflect", "-nowarn"),
+    # Plain classes load faster than invokedynamic links.
+    *("-Xlambdas=class", "-Xsam-conversions=class", "-Xstring-concat=inline"),
+    *("-Xno-param-assertions", "-Xno-call-assertions", "-Xno-receiver-assertions"),
+]
+# On few cores, the optimizing compiler and the parallel collectors cost more than they give.
+_LEAN = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
+_DEVICE_OPTIONS = [
+    *_LEAN,
+    *("-Xms32m", "-Xmx1g", "-XX:ReservedCodeCacheSize=128m"),
+    # App code is confined by the operating system, and ART accepts code that this check refuses.
+    *("-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"),
+    # Standard output is the log that the daemon reads.
+    *("-Xlog:disable", "-XX:+DisplayVMOutputToStderr", "-XX:-PrintWarnings"),
+    *("-Duser.timezone=UTC", "-Duser.language=en", "-Duser.country=US", "-Djava.awt.headless=true"),
+    *(
+        f"--add-opens=java.base/{package}=ALL-UNNAMED"
+        for package in (
+            "java.io",
+            "java.lang",
+            "java.lang.reflect",
+            "java.net",
+            "java.nio",
+            "java.text",
+            "java.util",
+            "java.util.concurrent",
+            "java.util.concurrent.atomic",
+            "jdk.internal.access",
+        )
+    ),
+]
+
+
+@dataclass(frozen=True)
+class JvmLaunch:
+    # The device's folder is to be appended.
+    argv: tuple[str, ...]
+    read_only: tuple[Path, ...]
+
+
+def jvm_launch(settings: Settings) -> JvmLaunch:
+    """The command that runs a device of `settings.device`'s API level."""
+    jdk = ensure_jdk(21, settings)
+    java = str(jdk / "bin" / "java")
+    jars = resolve([*_ROBOLECTRIC, *_LIBRARIES], settings, transitive=False)
+    robolectric, libraries = jars[: len(_ROBOLECTRIC)], jars[len(_ROBOLECTRIC) :]
+    sources = sorted(shipped("android_sdk_kotlin/device").rglob("*.kt"))
+    version = _digest([Path(__file__), *sources])
+    api_level = settings.device.api_level
+
+    def compile_device(folder: Path) -> None:
+        compiler = resolve([f"org.jetbrains.kotlin:kotlin-compiler-embeddable:{_KOTLIN}"], settings)
+        _run(
+            [java, *_LEAN, "-cp", _joined(compiler), "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler"],
+            [*_COMPILER_OPTIONS, "-cp", _joined([_android(_COMPILE_API_LEVEL, settings), *jars])],
+            ["-d", folder / "device.jar", *sources],
+        )
+
+    title = "the embedded device"
+    device = provision(f"device/{version}", settings, compile_device, title=title) / "device.jar"
+
+    def link_image(folder: Path) -> None:
+        _run(
+            [java, *_LEAN, "-cp", _joined([device, *libraries])],
+            ["espressogym.device.link.SystemImageKt", folder, str(api_level), device],
+            [_android(api_level, settings), *robolectric],
+        )
+
+    title = f"the system image for API {api_level}"
+    image = provision(f"device/{version}-{api_level}", settings, link_image, title=title)
+    classpath = _joined([device, *libraries, image / "framework.jar"])
+    argv = (java, *_DEVICE_OPTIONS, "-cp", classpath, "espressogym.device.DeviceKt", str(image))
+    return JvmLaunch(argv, read_only=(jdk,))
+
+
+def _android(api_level: int, settings: Settings) -> Path:
+    coordinate = f"org.robolectric:android-all:{FRAMEWORKS[api_level]}"
+    return resolve([coordinate], settings, transitive=False)[0]
+
+
+def _digest(files: Iterable[Path]) -> str:
+    return hashlib.sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest()[:16]
+
+
+def _joined(jars: Iterable[Path]) -> str:
+    return os.pathsep.join(map(str, jars))
+
+
+def _run(*parts: Sequence[str | Path]) -> None:
+    argv = [word for part in parts for word in part]
+    done = subprocess.run(argv, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise ToolchainError(
+            f"Cannot build the embedded device:\n{done.stderr[-4000:]}\n"
+            "Check that the machine has 2 GB of memory and of disk to spare, and try again."
+        )
