@@ -10,8 +10,8 @@ from typing import Self
 from espressogym.build.companions import store_instrumentation
 from espressogym.build.diagnosis import diagnose, limit_failure, output_of_module
 from espressogym.build.recipe import Recipe, first_recipe
-from espressogym.build.repair.actions import Site
 from espressogym.build.repair.engine import repair
+from espressogym.build.repair.site import Site
 from espressogym.build.reports import VariantReport
 from espressogym.build.result import BuildFailure, BuildResult, ModuleBuild, Repair, Toolchain
 from espressogym.build.rules import load_rules

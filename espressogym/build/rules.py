@@ -30,6 +30,8 @@ class Rules(Record):
     preferred_flavors: str
     adjustments: dict[str, str]
     irrelevant_plugins: dict[str, re.Pattern[str]]
+    essential_plugins: re.Pattern[str]
+    essential_statements: re.Pattern[str]
     repair: tuple[RepairRule, ...]
     failure: tuple[FailureRule, ...]
 

@@ -125,6 +125,9 @@ class ProjectRunner:
         jdks = [str(ensure_jdk(major, self._settings)) for major in recipe.other_jdks]
         properties = {
             "android.builder.sdkDownload": "false",
+            # As an IDE does. A library's dex then no longer depends on what it is used with, so
+            # projects share it; the price is that the APK needs Android 8.
+            "android.injected.build.api": "26",
             "android.injected.testOnly": "false",
             "org.gradle.java.installations.paths": ",".join(jdks),
             "org.gradle.java.installations.auto-detect": "false",

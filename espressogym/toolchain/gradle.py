@@ -26,6 +26,7 @@ from espressogym.toolchain.slots import build_slot
 DEFAULT_GRADLE = "8.11.1"
 _SCRIPTS = shipped("pipeline/gradle")
 _PROGRESS_SECONDS = 20
+_SEARCH_NOTES = re.compile(r"\s*(?:Searched in the|- (?:https?|file):|If the artifact you)")
 _log = logging.getLogger(__name__)
 
 
@@ -219,7 +220,8 @@ def what_went_wrong(output: str) -> str:
     errors = re.findall(r"^(?:e: .*|.*\.java:\d+: error: .*)$", output, re.MULTILINE)
     causes = re.findall(r"^\* What went wrong:\n(.*?)\n+\* Try:", output, re.MULTILINE | re.DOTALL)
     lines = "\n".join([*errors[:20], *causes]).splitlines()
-    return "\n".join(lines[:40] or output.strip().splitlines()[-20:])
+    lines = lines[:60] or output.strip().splitlines()[-20:]
+    return "\n".join(line for line in lines if not _SEARCH_NOTES.match(line))
 
 
 class _Progress:

@@ -1,11 +1,32 @@
 """Applies the first rule that fits a failure and has something left to change."""
 
 import logging
+from collections.abc import Callable
 
-from espressogym.build.repair.actions import ACTIONS, Site
+from espressogym.build.repair import adjustments, edits
+from espressogym.build.repair.site import Site
 from espressogym.build.result import Repair
 from espressogym.build.rules import load_rules
 
+_ACTIONS: tuple[Callable[[Site, list[str]], list[str]], ...] = (
+    adjustments.add_platform,
+    adjustments.add_build_tools,
+    adjustments.add_jdk,
+    adjustments.newer_jdk,
+    adjustments.older_jdk,
+    adjustments.leave_wrapper,
+    adjustments.next_gradle,
+    adjustments.avoid_host,
+    adjustments.substitute_versions,
+    adjustments.set_property,
+    adjustments.switch_on,
+    edits.remove_irrelevant_plugins,
+    edits.remove_lost_plugins,
+    edits.remove_leftovers,
+    edits.create_properties,
+    edits.delete_files,
+)
+ACTIONS = {action.__name__: action for action in _ACTIONS}
 _log = logging.getLogger(__name__)
 
 

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 _TOKEN = re.compile(
@@ -28,12 +28,24 @@ class _Statement:
 
 def remove_statements(script: str, mention: re.Pattern[str]) -> str:
     """Drops each statement that has `mention` outside its blocks. Comments do not count."""
-    doomed = [(s.start, s.end) for s in _statements(script) if mention.search("".join(s.head))]
+    return _without(script, [s for s in _statements(script) if mention.search("".join(s.head))])
+
+
+def remove_lines(script: str, lines: Collection[int], *, keep: re.Pattern[str]) -> str:
+    """Drops the outermost statement that starts on each line, unless it begins with `keep`."""
+    outermost: dict[int, _Statement] = {}
+    for statement in sorted(_statements(script), key=lambda statement: statement.start):
+        outermost.setdefault(script.count("\n", 0, statement.start) + 1, statement)
+    named = [outermost[line] for line in lines if line in outermost]
+    return _without(script, [s for s in named if not keep.match("".join(s.head))])
+
+
+def _without(script: str, doomed: list[_Statement]) -> str:
     kept, position = [], 0
-    for start, end in sorted(doomed):
-        if start >= position:
-            kept.append(script[position:start])
-            position = end
+    for statement in sorted(doomed, key=lambda statement: statement.start):
+        if statement.start >= position:
+            kept.append(script[position : statement.start])
+            position = statement.end
     return "".join([*kept, script[position:]])
 
 

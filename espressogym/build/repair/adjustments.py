@@ -1,31 +1,15 @@
-"""What a repair rule can do. Each action says what it changed, for provenance."""
+"""Repairs that change how Gradle is run. Each returns what it changed, for provenance."""
 
-import re
-from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
 from urllib.parse import urlsplit
 
-from espressogym.build.projects import build_files, read_build_file
 from espressogym.build.recipe import Recipe
-from espressogym.build.repair.scripts import catalog_accessors, remove_statements
+from espressogym.build.repair.site import Site
 from espressogym.build.rules import load_rules
-from espressogym.build.runner import ProjectRunner
 from espressogym.build.versions import nearest_version
-from espressogym.build.workcopy import WorkingCopy
 from espressogym.toolchain.aapt2 import AAPT2_MODULE
 from espressogym.toolchain.standin import FRAMEWORKS
 
 _PACKAGED_JDKS = (11, 17, 21, 22, 23, 24, 25)
-_TEMPLATE_WORDS = ("example", "sample", "template", "dist", "default", "defaults")
-
-
-@dataclass(frozen=True)
-class Site:
-    root: Path
-    copy: WorkingCopy
-    recipe: Recipe
-    runner: ProjectRunner
 
 
 def add_platform(site: Site, levels: list[str]) -> list[str]:
@@ -122,61 +106,3 @@ def switch_on(site: Site, names: list[str]) -> list[str]:
     fresh = [name for name in names if name not in site.recipe.switches]
     site.recipe.switches += fresh
     return [load_rules().adjustments[name] for name in fresh]
-
-
-def remove_plugins(site: Site, complaints: list[str]) -> list[str]:
-    """Takes out each lint, publishing or reporting plugin that a complaint names."""
-    details = []
-    for name, pattern in load_rules().irrelevant_plugins.items():
-        if not any(map(pattern.search, complaints)):
-            continue
-        texts = {path: read_build_file(path) for path in build_files(site.root)}
-        catalogs = [text for path, text in texts.items() if path.suffix == ".toml"]
-        accessors = [found for text in catalogs for found in catalog_accessors(text, pattern)]
-        mention = re.compile("|".join([pattern.pattern, *accessors]))
-        edited = {
-            path: cut
-            for path, text in texts.items()
-            if path.suffix not in (".toml", ".properties")
-            and (cut := remove_statements(text, mention)) != text
-        }
-        if edited:
-            site.copy.change(edited, f"Remove the {name} plugin")
-            details.append(f"{name} removed")
-    return details
-
-
-def create_properties(site: Site, paths: list[str]) -> list[str]:
-    """Supplies a properties file that is kept out of git: from its template, or else empty."""
-    details = []
-    for path in (site.root / name for name in paths):
-        if path.exists() or not (site.copy.holds(path) and path.parent.is_dir()):
-            continue
-        relative = path.resolve().relative_to(site.copy.top)
-        if "src" in relative.parts:
-            continue
-        names = [f"{path.name}.{word}" for word in _TEMPLATE_WORDS]
-        names += [f"{path.stem}{mark}{w}{path.suffix}" for w in _TEMPLATE_WORDS for mark in "._-"]
-        templates = [p for p in map(path.with_name, names) if p.is_file() and site.copy.holds(p)]
-        text = read_build_file(templates[0]) if templates else ""
-        site.copy.change({path.resolve(): text}, f"Add a placeholder {path.name}")
-        details.append(
-            f"{relative} " + (f"from {templates[0].name}" if templates else "left empty")
-        )
-    return details
-
-
-def delete_files(site: Site, names: list[str]) -> list[str]:
-    present = [name for name in names if (site.root / name).is_file()]
-    site.copy.change({site.root / name: None for name in present}, f"Remove {', '.join(present)}")
-    return [f"{name} removed" for name in present]
-
-
-ACTIONS: dict[str, Callable[[Site, list[str]], list[str]]] = {
-    action.__name__: action
-    for action in (
-        *(add_platform, add_build_tools, add_jdk, newer_jdk, older_jdk),
-        *(leave_wrapper, next_gradle, avoid_host, substitute_versions),
-        *(set_property, switch_on, remove_plugins, create_properties, delete_files),
-    )
-}

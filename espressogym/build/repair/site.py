@@ -1,0 +1,16 @@
+"""What a repair works on."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from espressogym.build.recipe import Recipe
+from espressogym.build.runner import ProjectRunner
+from espressogym.build.workcopy import WorkingCopy
+
+
+@dataclass(frozen=True)
+class Site:
+    root: Path
+    copy: WorkingCopy
+    recipe: Recipe
+    runner: ProjectRunner
