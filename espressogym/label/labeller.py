@@ -40,7 +40,7 @@ class Labeller:
         self._owners: dict[str, tuple[TestRef, int]] = {}
 
     def label(self, test: AnalysedTest, feedback: Sequence[Attempt] = ()) -> Outcome:
-        """A label that is given out can be generated, passes the guard and has an id of its own."""
+        """A label that is given out can be marked and generated, and has an id of its own."""
         if rejection := ineligibility(test):
             return Outcome(rejection)
         outcome = Outcome(self._by_rules(test)) if test.marked else self._propose(test, feedback)

@@ -196,7 +196,7 @@ def _attribute(element: Element, *names: str) -> str:
 def _raw_caption(element: Element, parents: dict[Element, Element]) -> str:
     widget, parent = _widget(element), parents.get(element)
     is_field = any(word in widget for word in ("Edit", "AutoComplete", "TextInput"))
-    names = ("hint",) if is_field else ("text", "title", "label", "queryHint")
+    names = ("hint",) if is_field else ("text", "title", "label", "queryHint", "hint")
     if caption := _attribute(element, *names, "contentDescription", "tooltipText"):
         return caption
     if is_field and parent is not None and "TextInputLayout" in _widget(parent):

@@ -91,6 +91,11 @@ def test_a_marked_test_is_taken_as_it_is(app, mark, settings, path):
     assert mark(path) == app.read(path)
 
 
+def test_a_marked_id_that_cannot_name_a_case_is_rejected(app, mark, settings):
+    app.write(app.test_path, mark().replace(b'TrainerCase("notes', b'TrainerCase("../my notes'))
+    assert app.result(settings).code is Reason.INVALID_LABEL
+
+
 def test_two_marked_tests_may_not_share_an_id(app, mark, settings):
     app.write(app.test_path, mark())
     app.write(app.test_path.replace("Notes", "Other"), app.read().replace(b"Notes", b"Other"))

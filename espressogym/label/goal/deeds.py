@@ -19,10 +19,12 @@ def read_deeds(actions: Sequence[Effect], words: AppWords) -> list[Deed]:
     # Scrolling is the way to a view, unless nothing follows it.
     if actions and actions[-1].verb is Verb.SCROLL:
         try:
-            deeds.append(read_gesture(actions[-1], words))
+            scroll = read_gesture(actions[-1], words)
         except Unwordable:
             if not deeds:
                 raise
+        else:
+            deeds += [] if deeds and scroll.is_aimless else [scroll]
     return _tidy(deeds)
 
 

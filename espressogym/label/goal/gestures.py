@@ -79,6 +79,11 @@ class Deed:
         has_target = self.doing is Doing.TAP or bool(self.target.name)
         return has_target and not self.target.in_app_words
 
+    @property
+    def is_aimless(self) -> bool:
+        """It names no place to get to."""
+        return self.text == GO_BACK or self.text.startswith("scroll through")
+
 
 def read_gesture(action: Effect, words: AppWords) -> Deed:
     """Raises Unwordable."""
@@ -110,11 +115,16 @@ def _read(action: Effect, call: Expr, words: AppWords) -> Deed:
     if verb is Verb.SWIPE:
         return Deed(Doing.OTHER, _swipe(call, target), target)
     phrase = target.phrase()
+    if verb is Verb.SCROLL and phrase is None and target.noun == LIST:
+        phrase = "the list"
     if phrase is None or verb is Verb.GESTURE:
         raise _unwordable(call if phrase else action.target or call, "cannot be put into words")
     if verb is Verb.SCROLL:
-        is_whole = target.noun in (LIST, PAGES) and target.index is None and not target.label
-        return Deed(Doing.OTHER, f"scroll {'through' if is_whole else 'to'} {phrase}", target)
+        if target.noun in (LIST, PAGES) and target.index is None and not target.label:
+            return Deed(Doing.OTHER, f"scroll through {phrase}", target)
+        return Deed(Doing.OTHER, f"scroll to {phrase}", target)
+    if verb is Verb.CLICK and not target.label and target.name in (["positive"], ["confirm"]):
+        return Deed(Doing.OTHER, CONFIRM)
     if place := _tapped_place(call):
         phrase = f"the {place} of {phrase}"
     elif verb is Verb.CLICK:
@@ -165,7 +175,8 @@ def _key_press(call: Expr) -> str:
 def _places(call: Expr) -> list[str]:
     """Such as "top left", for `GeneralLocation.TOP_LEFT`."""
     constants = (constant_words(argument) for argument in call.args)
-    return [" ".join(c) for c in constants if c and _PLACES.intersection(c)]
+    places = [" ".join(words) for words in constants if _PLACES.intersection(words)]
+    return [place.replace("halfway", "point halfway to the") for place in places]
 
 
 def _tapped_place(call: Expr) -> str:

@@ -33,6 +33,7 @@ _CODE_WORDS = word_set(
 )
 # They name a view only if nothing else does.
 _WEAK_WORDS = word_set("menu item navigation")
+_WIDGET_PAIRS = {("edit", "text"), ("auto", "complete"), ("check", "box")}
 _MAX_NAME_WORDS = 3
 _ICON_TINTS = word_set("black white grey gray dark light")
 
@@ -74,6 +75,6 @@ def _is_widget(word: str, words: list[str]) -> bool:
     pairs = set(pairwise(words))
     if word == "text":
         return bool(pairs & {("edit", "text"), *(("text", w) for w in ("view", "field", "input"))})
-    if word in ("edit", "complete"):
-        return bool(pairs & {("edit", "text"), ("auto", "complete")})
+    if word in ("edit", "complete", "check", "box"):
+        return any(word in pair for pair in pairs & _WIDGET_PAIRS)
     return word in _NOUNS

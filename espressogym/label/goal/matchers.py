@@ -125,7 +125,16 @@ class _Reader:
         tail = expr.args[-1].text if expr.kind == "template" else None
         if tail and ":id/" in tail:
             text = tail
-        tag = text or "".join(ids) or ("" if expr.args or expr.kind == "unknown" else expr.name)
+        # `Tags.chip(Screen.CALENDAR)` or `Item.Settings.testTag()`
+        owner = expr.receiver.name if expr.receiver and "tag" in expr.name.lower() else ""
+        constants = [word for part in expr.args for word in constant_words(part)]
+        made = "_".join([*constants, expr.name]) if constants else owner
+        tag = (
+            text
+            or "".join(ids)
+            or made
+            or ("" if expr.args or expr.kind == "unknown" else expr.name)
+        )
         name = tag.rpartition(":id/")[2] if text else tag.rpartition(".")[2]
         if ":id/" in tag or self._words.view(name):
             self._read_id(name, platform=tag.startswith("android:"))

@@ -20,10 +20,13 @@ _PLACEHOLDER = re.compile(r"\{\{\w+\}\}")
 _NEGATIVE = re.compile(
     r"^not$|^!$|Not[A-Z]|^isGone$|Invisible|^GONE$|\.(GONE|INVISIBLE)$|Unchecked"
 )
-_PRESENCE = re.compile(r"Displayed|Exist|Visib|^isGone$|^assertContains$")
+_PRESENCE = re.compile(
+    r"((assert)?(Is|is)?(Not|DoesNot|doesNot|Completely)?(Displayed|Exists?|Visible)"
+    r"|isGone|isInvisible|withEffectiveVisibility|assertContains)$"
+)
 _FINDS = re.compile(r"(exists|waitForExists|searchText|waitForText|hasObject)$")
 _CHECKED = re.compile(r"[cC]hecked$|^assertIs(On|Off)$")
-_CONTENT = re.compile(r"^(with|has|contains|assert)(Any)?(Text(Equals|Contains)?|Substring)$")
+_CONTENT = re.compile(r"(?!.*(Colou?r|Size|Style|No[A-Z])).*(Text|Substring)|hasDescendant$")
 
 
 class State(Enum):
@@ -95,11 +98,11 @@ def _read_check(check: Effect, words: AppWords) -> Iterator[Sight]:
             if condition.name.startswith("assertIsO"):
                 target.noun = target.noun or SWITCH
             yield Sight(target, State.ON if on else State.OFF)
-        elif _CONTENT.match(condition.name) or condition.name == "hasDescendant":
+        elif _CONTENT.match(condition.name):
             content = read_target(words, replace(condition, receiver=None))
-            if content.label and not negated:
+            if content.label and not (negated or content.captioned):
                 yield Sight(content, State.SHOWN)
-        elif _PRESENCE.search(condition.name):
+        elif _PRESENCE.match(condition.name):
             # Barista's `assertDisplayed(id, text)`.
             text = text_of(call.args[1], words) if not check.target and call.args[1:] else None
             if text and not isinstance(call.args[1].value, int):
