@@ -42,12 +42,14 @@ class Repository:
 
 
 def repository_name(text: str, base: Path) -> str | None:
-    """The catalog's spelling of a URL, an `owner/name`, or a path that starts with . / or ~."""
-    if text.startswith((".", "/", "~")):
+    """The catalog's spelling of a URL, an `owner/name`, or a path that starts with . or / or ~/."""
+    if not text.isprintable():
+        return None
+    if text.startswith((".", "/", "~/")):
         return (base / Path(text).expanduser()).resolve().as_uri()
     if on_github := _ON_GITHUB.fullmatch(text):
         return on_github[1]
-    return text if Source(text).is_url and not re.search(r"\s", text) else None
+    return text if Source(text).is_url and " " not in text else None
 
 
 def read_catalog(path: Path) -> list[Repository]:

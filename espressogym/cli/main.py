@@ -6,7 +6,19 @@ import sys
 
 import typer
 
-from espressogym.cli import census, demo, device, guard, label, markers, mint, play, verify
+from espressogym.cli import (
+    catalog,
+    census,
+    demo,
+    device,
+    guard,
+    label,
+    markers,
+    mint,
+    play,
+    report,
+    verify,
+)
 from espressogym.spec.errors import EspressoGymError
 
 app = typer.Typer(
@@ -26,10 +38,13 @@ for command in (
     mint.generate,
     mint.build,
     mint.qualify,
+    report.report,
+    report.explain,
     verify.verify,
     play.play,
 ):
     app.command()(command)
+app.add_typer(catalog.app, name="catalog")
 app.add_typer(device.app, name="device")
 
 

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from espressogym.factory.ledger import CaseOutcome
+from espressogym.factory.tables import CaseOutcome, ProjectOutcome
 from espressogym.label.labeller import Labeller
 from espressogym.label.outcome import Attempt, Usage
-from espressogym.qualify.run import Qualification
 from espressogym.source.analysis import AnalysedTest
 from espressogym.spec.label import Label
 from espressogym.spec.reasons import Rejection
+from espressogym.spec.receipt import Qualification
 
 
 @dataclass
@@ -20,6 +20,7 @@ class Candidate:
     stage: str | None = None
     rejection: Rejection | None = None
     qualification: Qualification | None = None
+    qualify_key: str | None = None
     config_path: Path | None = None
     _refused: list[Attempt] = field(default_factory=list)
     _usages: list[Usage] = field(default_factory=list)
@@ -38,18 +39,20 @@ class Candidate:
             self._refused.append((self.label, rejection))
         self.label, self.stage, self.rejection = None, stage, rejection
 
-    def outcome(self, source: str, out: Path) -> CaseOutcome:
+    def outcome(self, project: ProjectOutcome, out: Path) -> CaseOutcome:
         costs = [usage.cost_usd for usage in self._usages if usage.cost_usd is not None]
         last_label = self.label or (self._refused[-1][0] if self._refused else None)
         worded = self.qualification.case if self.qualification else last_label
         return CaseOutcome(
-            source=source,
+            source=project.source,
+            root=project.root,
             **self.test.ref.model_dump(),
             status=self._status(),
             stage=self.stage,
             **(self.rejection.model_dump(mode="json") if self.rejection else {}),
             goal=worded.goal if worded else None,
             proven=bool(self.qualification and self.qualification.proven),
+            qualify_key=self.qualify_key,
             config_path=self.config_path.relative_to(out).as_posix() if self.config_path else None,
             model_requests=sum(usage.requests for usage in self._usages),
             model_retries=sum(usage.retries for usage in self._usages),

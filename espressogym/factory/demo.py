@@ -7,7 +7,8 @@ from pathlib import Path
 from espressogym.control.observe import screenshot
 from espressogym.control.replay import replay
 from espressogym.factory.filmstrip import Shot, draw_filmstrip
-from espressogym.factory.mint import MintOptions, mint
+from espressogym.factory.mint import mint
+from espressogym.factory.minter import MintOptions
 from espressogym.runtime.environment import RLEnvironment
 from espressogym.runtime.results import StepResult
 from espressogym.spec.errors import EspressoGymError
@@ -22,10 +23,12 @@ _TESTS = ("NotesTest#createsNote", "NotesTest#deletesNote", "AccountTest#turnsOn
 
 def run_demo(filmstrip: Path, settings: Settings) -> Iterator[str]:
     """Yields the lines to show."""
+    settings = settings.model_copy(update={"ledger_url": None, "model": None})
     options = MintOptions(only=_TESTS, devices=os.cpu_count() or 1)
     samples = str(shipped("android_sdk_kotlin/samples"))
-    minted = mint(samples, settings.cache_dir / "demo", settings, options)
-    outcomes = [outcome.describe(minted.out) for outcome in minted.outcomes]
+    out = settings.cache_dir / "demo"
+    minted = mint(samples, out, settings, options)
+    outcomes = [outcome.describe(out) for outcome in minted.outcomes]
     if not minted.bundles:
         raise EspressoGymError("\n".join(minted.problems or ["No case qualified.", *outcomes]))
     yield from outcomes

@@ -85,17 +85,20 @@ class Judge:
                 fault = error
             else:
                 self._ledger.remember(
-                    "qualify", self._key(case), verdict, time.monotonic() - started
+                    "qualify", self.key(case), verdict, time.monotonic() - started
                 )
                 return verdict
         return fault
 
     def _recall(self, case: Case) -> Qualification | None:
-        known = self._ledger.recall("qualify", self._key(case), Qualification)
-        frames = known.trace.blobs if known and known.trace else ()
-        return known if all(map(self._store.has, frames)) else None
+        known = self._ledger.recall("qualify", self.key(case), Qualification)
+        if known is None:
+            return None
+        verdict, _ = known
+        frames = verdict.trace.blobs if verdict.trace else ()
+        return verdict if all(map(self._store.has, frames)) else None
 
-    def _key(self, case: Case) -> str:
+    def key(self, case: Case) -> str:
         device = sorted(self._serials) or self._settings.device.digest()
         return stage_key("qualify", case.digest(), device)
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from espressogym.catalog.checkout import Source
 from espressogym.device.pool import DevicePool
-from espressogym.factory.checkout import Source
 from espressogym.factory.compiling import Labelled, generate_sources
 from espressogym.factory.judging import device_pool, neighbours_of
 from espressogym.factory.ledger import Ledger
-from espressogym.factory.mint import MintOptions
+from espressogym.factory.minter import MintOptions
 from espressogym.factory.workspace import Workspace, open_workspace
 from espressogym.label.labeller import make_labeller
 from espressogym.qualify.run import Qualification, qualify
@@ -42,7 +42,7 @@ def build(location: str, out: Path, settings: Settings, options: MintOptions) ->
     with open_workspace(Source(location), out, settings) as workspace:
         failure = None
         for root, labelled in _label(workspace, options):
-            compilation = workspace.compile(root, labelled, Ledger(out))
+            compilation, _ = workspace.compile(root, labelled, Ledger(out, settings))
             failure = failure or compilation.failure
             for case_id, rejection in compilation.rejections.items():
                 log.info("%s: %s", case_id, rejection.code)

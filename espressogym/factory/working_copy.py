@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from espressogym.factory.checkout import Checkout
+from espressogym.catalog.checkout import Checkout
 from espressogym.label.guard import check_trees
 from espressogym.label.install import add_marker_sources
 from espressogym.spec.artifact import Blob

@@ -14,7 +14,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from espressogym.build.projects import find_gradle_roots
-from espressogym.factory.checkout import Checkout, Source, check_out
+from espressogym.catalog.checkout import Checkout, Source, check_out
 from espressogym.factory.compiling import Compilation, Compiler, Labelled, marked_sources
 from espressogym.factory.keys import stage_key
 from espressogym.factory.ledger import Ledger
@@ -22,7 +22,6 @@ from espressogym.factory.working_copy import WorkingCopy
 from espressogym.source.analysis import AnalysedTest
 from espressogym.source.project import SourceProject
 from espressogym.spec.errors import EspressoGymError
-from espressogym.spec.manifest import Funnel
 from espressogym.spec.settings import Settings
 from espressogym.store.blobs import BlobStore
 
@@ -52,32 +51,29 @@ class Workspace:
             by_root[self._root_of(test)].append(test)
         return by_root
 
-    def funnel(self, root: str, compilation: Compilation) -> Funnel:
-        tests = [test for test in self._tests if self._root_of(test) == root]
-        return Funnel(
-            tests=len(tests),
-            ui=sum(test.ui for test in tests),
-            strict=sum(test.strict for test in tests),
-            labelled=len(compilation.cases) + len(compilation.rejections),
-            built=len(compilation.cases),
-        )
+    def tests_under(self, root: str | None) -> list[AnalysedTest]:
+        return [test for test in self._tests if self._root_of(test) == root]
 
-    def compile(self, root: str, labelled: Sequence[Labelled], ledger: Ledger) -> Compilation:
+    def compile(
+        self, root: str, labelled: Sequence[Labelled], ledger: Ledger
+    ) -> tuple[Compilation, float]:
+        """Also gives the seconds that the build took, be it now or in an earlier run."""
         labels = [(test.ref.digest(), label.digest()) for test, label in labelled]
         key = stage_key("build", self.checkout.origin.files_sha256, root, labels)
         known = ledger.recall("build", key, Compilation)
-        if known and known.is_held_by(BlobStore(self.settings)):
-            self._accept(labelled, known)
+        if known and known[0].is_held_by(BlobStore(self.settings)):
+            self._accept(labelled, known[0])
             return known
         started = time.monotonic()
         self._copy = self._copy or WorkingCopy(self.checkout, self.folder / "working-copy")
         compilation = Compiler(self.project, self._copy, labelled).compile(root, self.settings)
         self._accept(labelled, compilation)
         self._copy.commit_markers(marked_sources(list(self._accepted.values())))
+        seconds = time.monotonic() - started
         # The cause of a failure may lie outside the key: the network, the SDK, the memory.
         if not compilation.failure:
-            ledger.remember("build", key, compilation, time.monotonic() - started)
-        return compilation
+            ledger.remember("build", key, compilation, seconds)
+        return compilation, seconds
 
     def _accept(self, labelled: Sequence[Labelled], compilation: Compilation) -> None:
         self._accepted |= {pair[1].id: pair for pair in labelled if pair[1].id in compilation.cases}

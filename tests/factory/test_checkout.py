@@ -1,6 +1,6 @@
 import pytest
 
-from espressogym.factory.checkout import Source, check_out
+from espressogym.catalog.checkout import Source, check_out
 from espressogym.factory.working_copy import BRANCH, WorkingCopy
 from espressogym.spec.errors import EspressoGymError
 from espressogym.toolchain.git import git

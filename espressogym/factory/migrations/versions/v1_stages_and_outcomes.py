@@ -16,11 +16,21 @@ def upgrade() -> None:
         Column("seconds", Float, nullable=False),
     )
     op.create_table(
+        "project_outcome",
+        Column("source", String, primary_key=True),
+        Column("root", String, primary_key=True),
+        Column("tests", Integer, nullable=False),
+        Column("ui", Integer, nullable=False),
+        Column("problem", String),
+        Column("build_seconds", Float),
+    )
+    op.create_table(
         "case_outcome",
         Column("source", String, primary_key=True),
         Column("path", String, primary_key=True),
         Column("class_name", String, primary_key=True),
         Column("method", String, primary_key=True),
+        Column("root", String, nullable=False),
         Column("status", String, nullable=False),
         Column("stage", String),
         Column("code", String),
@@ -28,6 +38,7 @@ def upgrade() -> None:
         Column("line", Integer),
         Column("goal", String),
         Column("proven", Boolean, nullable=False),
+        Column("qualify_key", String),
         Column("config_path", String),
         Column("model_requests", Integer, nullable=False),
         Column("model_retries", Integer, nullable=False),
