@@ -21,7 +21,8 @@ def read(folder, text):
     "text",
     [
         f"name\tcommit\nme/notes\t{SHA}\nyou/shop.app\n",
-        f"\ufeffMy apps;;\r\n;;\r\nSHA;Stars;Repo URL\r\n{SHA.upper()};3;me/notes\r\n;1;you/shop.app",
+        "\ufeffMy apps;;\r\n;;\r\nSHA;Stars;Repo URL\r\n"
+        f"{SHA.upper()};3;me/notes\r\n;1;you/shop.app",
         f'Name,URL,Commit\n"Notes, mine",https://github.com/me/notes.git,{SHA}\n'
         "Shop,github.com/you/shop.app/,\n",
         f"# a, b, c, d\n me/notes ; {SHA}\n\nyou/shop.app\nYOU/Shop.app\n",
