@@ -22,7 +22,7 @@ def add_marker_sources(root: Path, test_paths: Iterable[str]) -> list[Path]:
     wanted = {
         root / module / source_root / PACKAGE / name: content
         for module, source_roots in sorted(by_module.items())
-        for source_root in _homes(root / module, source_roots)
+        for source_root in sorted(_homes(root / module, source_roots))
         for name, content in marker_sources().items()
     }
     for path, content in wanted.items():
@@ -49,18 +49,17 @@ def _locate(root: Path, path: PurePosixPath) -> tuple[PurePosixPath, PurePosixPa
     return source_root, PurePosixPath()
 
 
-def _homes(module: Path, source_roots: set[PurePosixPath]) -> list[PurePosixPath]:
+def _homes(module: Path, source_roots: set[PurePosixPath]) -> set[PurePosixPath]:
     """Each compilation that sees a test must see the markers, and exactly once."""
-    present = sorted(module.glob(f"src/*/*/{PACKAGE}/Trainer.java"))
-    if present or PurePosixPath() in source_roots:
-        return [PurePosixPath(p.parents[1].relative_to(module)) for p in present] or [*source_roots]
-    sets = {root.parent.name: _DEVICE_SET.match(root.parent.name) for root in source_roots}
-    shared = [root for root in sorted(source_roots) if not sets[root.parent.name]]
-    if len(shared) == 1 and shared[0].name == "java":
-        return shared
-    # A flavor's set sees the plain one. Only java/ folders reach javac.
-    homes = {match[0] for match in sets.values() if match} or {"androidTest"}
-    return [
-        PurePosixPath("src", name, "java")
-        for name in sorted(homes | ({"test"} if shared else set()))
-    ]
+    if PurePosixPath() in source_roots:
+        return source_roots
+    matches = [_DEVICE_SET.match(root.parent.name) for root in source_roots]
+    # A flavor's set sees the plain one. A shared set is compiled with both sides' own sets.
+    sets = {match[0] for match in matches if match} or {"androidTest"}
+    if None in matches:
+        sets.add("test")
+    # Only java/ folders reach javac.
+    homes = {PurePosixPath("src", name, "java") for name in sets}
+    found = module.glob(f"src/*/*/{PACKAGE}/Trainer.java")
+    present = {PurePosixPath(path.parents[1].relative_to(module)) for path in found}
+    return homes if present <= homes else present

@@ -26,6 +26,8 @@ def make_labeller(
     """A labels file wins over the `model` setting, which wins over the rules."""
     if labels:
         return FileLabeller(project, labels)
+    if settings.model_url and not settings.model:
+        raise EspressoGymError("model_url is set, but no model. Name one with --model.")
     return ModelLabeller(project, settings.model, settings) if settings.model else Labeller(project)
 
 

@@ -14,8 +14,12 @@ from espressogym.spec.reasons import Reason, Rejection
 from espressogym.spec.record import Record
 
 
-class Entry(Verdict):
+class _About(Record):
     test: TestRef
+
+
+# The second base puts `test` first in an export.
+class Entry(Verdict, _About):
     # Of the test as it was labelled. A label's lines mean nothing once the test has changed.
     fingerprint: str | None = None
     # For whoever labels. It is never read back.
@@ -39,7 +43,7 @@ class FileLabels:
             if name not in known:
                 close = difflib.get_close_matches(name, known, n=1)
                 advice = f"Did you mean {close[0]}?" if close else "Export the labels again."
-                raise EspressoGymError(f"{path} lists {name}, which the project lacks. {advice}")
+                raise EspressoGymError(f"{path} lists {name!r}, which the project lacks. {advice}")
             self._entries[entry.test] = entry
 
     def find(self, test: AnalysedTest) -> Label | Rejection:

@@ -123,8 +123,8 @@ class LabellingModel:
             return _failed(f"No answer within {settings.model_timeout_seconds:g} s.")
         except _FATAL as error:
             raise EspressoGymError(
-                f"Cannot use the model {self._name}: {error} Check the model and model_url settings"
-                " and the API key. Answers so far are cached."
+                f"Cannot use the model {self._name}: {str(error).rstrip('.')}. Check the model and"
+                " model_url settings and the API key. Answers so far are cached."
             ) from None
         except faults.ModelAPIError as error:
             return _failed(str(error))

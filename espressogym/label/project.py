@@ -76,7 +76,8 @@ def label_project(
 
 
 def add_markers_to_project(root: Path) -> list[Path]:
-    paths = {test.ref.path for test in SourceProject(root).tests() if test.device}
+    tests = SourceProject(root).tests()
+    paths = {test.ref.path for test in tests if test.can_run_on_device and not test.is_benchmark}
     if not paths:
         raise EspressoGymError(
             f"{root} has no device tests. Give the folder of an Android project."

@@ -1,6 +1,7 @@
 import pytest
 
 from espressogym.label.install import add_marker_sources
+from espressogym.label.marker_sources import marker_sources
 from espressogym.spec.errors import EspressoGymError
 
 
@@ -20,7 +21,7 @@ def homes(app, *test_paths):
             ["app/src/androidTest/java", "app/src/androidTestFree/java"],
             ["app/src/androidTest/java"],
         ),
-        (["app/src/androidTest/java", "app/src/sharedTest/java"], ["app/src/sharedTest/java"]),
+        (["app/src/sharedTest/java"], ["app/src/androidTest/java", "app/src/test/java"]),
         (["app/src/sharedTest/kotlin"], ["app/src/androidTest/java", "app/src/test/java"]),
         (["app/src/main/java"], ["app/src/main/java"]),
         (["app/javatests"], ["app/javatests"]),
@@ -32,6 +33,12 @@ def homes(app, *test_paths):
 )
 def test_each_compilation_sees_the_markers_once(app, source_roots, expected):
     assert homes(app, *(f"{root}/a/b/T.kt" for root in source_roots)) == expected
+
+
+def test_markers_that_a_maintainer_moved_are_not_doubled(app):
+    for name, content in marker_sources().items():
+        app.write(f"app/src/sharedTest/java/espressogym/{name}", content)
+    assert add_marker_sources(app.root, [app.test_path]) == []
 
 
 def test_an_edited_marker_source_is_not_overwritten(app):
