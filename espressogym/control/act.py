@@ -2,10 +2,12 @@
 
 import shlex
 
+from espressogym.device.errors import DeviceError
 from espressogym.runtime.environment import RLEnvironment
 from espressogym.spec.trace import ENTER, Gesture
 
 _LONG_PRESS_MILLIS = 1000
+_LONGEST_GESTURE_SECONDS = 10
 _DELETE, _FORWARD_DELETE, _MOVE_END = 67, 112, 123
 _LONGEST_INPUT_TEXT = 1000
 
@@ -61,5 +63,10 @@ def _press(env: RLEnvironment, keys: list[int]) -> None:
 
 
 def _run(env: RLEnvironment, command: str) -> None:
-    # An app that dies of the gesture makes `input` fail. The next result reports that.
-    env.device.run(command, env.deadlines.response + env.deadlines.check)
+    try:
+        # An app that dies of the gesture makes `input` fail. The next result reports that.
+        env.device.run(command, env.deadlines.response + _LONGEST_GESTURE_SECONDS)
+    except DeviceError:
+        # The episode can tell a hung app from a lost device, and raises that as its Fault.
+        env.ask("ping")
+        raise

@@ -1,9 +1,11 @@
 """What all the gates of one case share: the device, the case so far, and its golden path."""
 
 import random
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from statistics import median
 
 from espressogym.qualify.episode import Episode, Facts, Move, Pass
 from espressogym.qualify.failures import GateFailed, Interrupted, Narrowed
@@ -13,8 +15,9 @@ from espressogym.runtime.faults import Fault
 from espressogym.runtime.results import Health, HealthKind
 from espressogym.spec.case import Case, Checkpoint, Policy
 from espressogym.spec.reasons import Reason
+from espressogym.spec.receipt import Measures
 from espressogym.spec.settings import Settings
-from espressogym.spec.trace import Trace
+from espressogym.spec.trace import Step, Trace
 
 DEVICE_FAULTS = (HealthKind.TRANSPORT_LOST, HealthKind.DEVICE_LOST)
 # After this many, it is the app that ends its process, not the machine.
@@ -51,6 +54,18 @@ class Bench:
     trace: Trace | None = None
     episodes: int = 0
     _deaths: int = 0
+    _resets: list[float] = field(default_factory=list)
+    _checks: list[float] = field(default_factory=list)
+    _faults: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def measures(self) -> Measures:
+        return Measures(
+            episodes=self.episodes,
+            reset_seconds=median(self._resets or [0]),
+            check_seconds=median(self._checks or [0]),
+            faults=self._faults,
+        )
 
     @property
     def typed(self) -> list[str]:
@@ -60,6 +75,10 @@ class Bench:
             blocks = self.case.program.blocks
             texts += [value for each in blocks if each.kind == "action" for value in each.values]
         return list(dict.fromkeys(text.strip("\n") for text in texts if text.strip()))
+
+    def steps_of(self, move: Move) -> list[Step]:
+        recorded = self.survey.recording.steps
+        return [move.step] if move.step else [e.step for e in recorded if e.block == move.action]
 
     def random(self) -> random.Random:
         return random.Random(self.seed)
@@ -79,6 +98,7 @@ class Bench:
         self.episodes += 1
         with RLEnvironment(case or self.case, self.serial, settings=self.settings) as env:
             episode = Episode(env, env.start(self.seed))
+            started = episode.last
             if not env.health.ok and env.health.kind is not HealthKind.SOLVED_AT_START:
                 self._inspect(episode, astray=False)
             try:
@@ -88,6 +108,9 @@ class Bench:
                 self._inspect(episode, astray=astray)
                 raise
             self._inspect(episode, astray=astray)
+            if episode.last.success is not None:
+                self._resets.append(started.seconds + episode.last.seconds)
+            self._checks += episode.step_seconds
 
     def attempt(self, moves: Sequence[Move]) -> Pass | None:
         """Takes what it can of moves that ought to earn nothing."""
@@ -107,6 +130,7 @@ class Bench:
         health = episode.env.health
         if health.ok or episode.excused:
             return
+        self._faults[health.kind] += 1
         if health.kind in DEVICE_FAULTS:
             raise Interrupted(health.detail)
         if health.kind is HealthKind.PROCESS_DIED and self._deaths < _DEATHS_PUT_DOWN_TO_CHANCE:

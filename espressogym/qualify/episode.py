@@ -60,6 +60,7 @@ class Episode:
         self.env = env
         self.case = env.case
         self.last = started
+        self.step_seconds: list[float] = []
         # Set by a gate whose finding is the episode's ill health.
         self.excused = False
         self.reached = {key for key, result in started.checkpoints.items() if result.passed}
@@ -112,6 +113,7 @@ class Episode:
 
     def step(self) -> StepResult:
         self.last = self.env.step_ended()
+        self.step_seconds.append(self.last.seconds)
         self.reached |= {key for key, result in self.last.checkpoints.items() if result.passed}
         return self.last
 

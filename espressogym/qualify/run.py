@@ -1,11 +1,9 @@
 """Takes a case through every gate, narrowing it where that saves it."""
 
-import hashlib
 import logging
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 from espressogym.device.adb import connect
@@ -19,10 +17,12 @@ from espressogym.spec.case import Case, Checkpoint
 from espressogym.spec.reasons import Reason, Rejection
 from espressogym.spec.receipt import Gate, Qualification, Receipt
 from espressogym.spec.settings import Settings
+from espressogym.spec.shipped import digest_of_code
 
 __all__ = ["BrokenDevice", "Qualification", "qualify"]
 
 _log = logging.getLogger(__name__)
+_PACKAGE = Path(__file__).parents[1]
 _MOST_INTERRUPTIONS = 3
 _MOST_NARROWINGS = 16
 
@@ -73,6 +73,7 @@ def qualify(
         judge.run_all()
     except _Rejected as rejected:
         rejection = rejected.rejection
+    code = digest_of_code(*(_PACKAGE / name for name in ("control", "qualify", "runtime")))
     receipts = tuple(
         Receipt(
             gate=gate,
@@ -81,7 +82,7 @@ def qualify(
             seed=seed,
             case_sha256=bench.case.digest(),
             apks=tuple(apk.file.sha256 for apk in case.instrumentation.apks),
-            code_sha256=_code_digest(),
+            code_sha256=code,
             episodes=found.episodes,
             seconds=round(found.seconds, 3),
             detail=found.detail,
@@ -95,6 +96,7 @@ def qualify(
         narrowings=tuple(judge.notes),
         trace=bench.trace,
         rejection=rejection,
+        measures=bench.measures,
     )
 
 
@@ -174,13 +176,3 @@ def _prepare(bench: Bench) -> str:
         raise GateFailed("The test has no action.", Reason.TRIVIAL_TERMINAL)
     find_path(bench)
     return "The test's own actions passed."
-
-
-@cache
-def _code_digest() -> str:
-    package = Path(__file__).parents[1]
-    digest = hashlib.sha256()
-    for folder in ("control", "qualify", "runtime"):
-        for path in sorted((package / folder).rglob("*.py")):
-            digest.update(path.read_bytes())
-    return digest.hexdigest()

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from espressogym.device.adb import Device
+from espressogym.device.baseline import RESTORE_BASELINE
 from espressogym.device.errors import DeviceError
 from espressogym.device.instrument import InstrumentationRun
 from espressogym.runtime.deadlines import Deadlines
@@ -23,8 +24,9 @@ _EXPLANATION_SECONDS = 5
 
 
 def reset_command(instrumentation: Instrumentation) -> str:
-    """Stops the app and wipes its data."""
-    return " && ".join(f"pm clear {apk.package}" for apk in instrumentation.apks)
+    """Stops the app, wipes its data, and undoes what an agent may have done to the settings."""
+    clears = [f"pm clear {apk.package}" for apk in instrumentation.apks]
+    return " && ".join([*clears, RESTORE_BASELINE])
 
 
 class Session:

@@ -45,6 +45,16 @@ class Receipt(Record):
     detail: str = ""
 
 
+class Measures(Record):
+    """How the device did while the gates ran. Times are medians."""
+
+    episodes: int = 0
+    reset_seconds: float = 0
+    check_seconds: float = 0
+    # By kind of health, of those that the gates did not cause on purpose.
+    faults: dict[str, int] = {}  # noqa: RUF012
+
+
 class Qualification(Record):
     # As narrowed.
     case: Case
@@ -52,6 +62,7 @@ class Qualification(Record):
     narrowings: tuple[str, ...] = ()
     trace: Trace | None = None
     rejection: Rejection | None = None
+    measures: Measures = Measures()
 
     @property
     def proven(self) -> bool:

@@ -50,7 +50,10 @@ def order(bench: Bench) -> str:
     except GateFailed as failure:
         raise GateFailed(f"A repeat disagreed: {failure}", Reason.FLAKY, failure.line) from None
     others = [each for each in bench.neighbours if each.id != bench.case.id]
-    others = random.sample(others, min(len(others), _MOST_NEIGHBOURS))
+    random.shuffle(others)
+    # Tests of one class are the likeliest to share state.
+    others.sort(key=lambda each: each.program.class_name != bench.case.program.class_name)
+    others = others[:_MOST_NEIGHBOURS]
     for other in others:
         run_test(bench, other, other.program.untouched_method)
         try:

@@ -48,11 +48,7 @@ def _try(bench: Bench, probe: _Probe) -> None:
     weakness = GateFailed(detail, Reason.PASSES_SHORTCUT)
     narrow_by_screen(bench, wrong, weakness)
     # The golden run's own screen was reached. That is another solution, unless it skips a value.
-    entered = {step.gesture.text.strip("\n") for step in probe.steps} | {
-        each.step.gesture.text.strip("\n")
-        for each in bench.survey.recording.steps
-        if any(move.action in (each.step, each.block) for move in taken)
-    }
+    entered = _entered(bench, probe.after) | {step.gesture.text for step in probe.steps}
     skips = any(text not in entered and states(bench.case.goal, text) for text in bench.typed)
     if skips or probe.steps[0].gesture == HOME:
         narrow(bench, wrong, weakness)
@@ -83,15 +79,11 @@ def _taps(bench: Bench) -> list[_Probe]:
     last = len(bench.path) - 1
     for index in dict.fromkeys([last, 0, *range(last)]):
         move = bench.path[index]
-        steps = (
-            [move.step]
-            if move.step
-            else [e.step for e in recording.steps if e.block == move.action]
-        )
+        steps = bench.steps_of(move)
         golden = [find(move.before, s.target, recording.values) for s in steps if s.target]
         of_a_kind: dict[tuple[str, str], int] = {}
         for element in move.before.elements:
-            key = (*_kind(element), element.name)
+            key = (*_kind(element), element.name, bool(_entered(bench, index)))
             if not _is_button(element) or element in golden or key in seen:
                 continue
             seen.add(key)
@@ -102,6 +94,11 @@ def _taps(bench: Bench) -> list[_Probe]:
                 rank += 3
             ranked.append((rank, random.random(), _Probe(index, (tap_on(element),))))
     return [probe for _, _, probe in sorted(ranked, key=lambda each: each[:2])]
+
+
+def _entered(bench: Bench, moves: int) -> set[str]:
+    steps = (step for move in bench.path[:moves] for step in bench.steps_of(move))
+    return {step.gesture.text.strip("\n") for step in steps if step.gesture.text}
 
 
 def _is_button(element: Element) -> bool:

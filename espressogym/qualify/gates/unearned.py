@@ -160,14 +160,9 @@ def _facts_before(bench: Bench, index: int) -> frozenset[str] | None:
     return bench.path[index - 1].leads_to if index else bench.survey.screens[0][0]
 
 
-def _steps_of(bench: Bench, move: Move) -> list[Step]:
-    recorded = bench.survey.recording.steps
-    return [move.step] if move.step else [e.step for e in recorded if e.block == move.action]
-
-
 def _incidental(bench: Bench, move: Move) -> bool:
     """It only scrolls, gives a field the focus, or waits."""
-    steps = _steps_of(bench, move)
+    steps = bench.steps_of(move)
     if not steps:
         return move.leads_to == _facts_before(bench, bench.path.index(move))
 
@@ -183,5 +178,5 @@ def _incidental(bench: Bench, move: Move) -> bool:
 
 def _deliberate(bench: Bench, move: Move) -> bool:
     """Back may only close the keyboard, and a swipe may only show what is already there."""
-    gestures = [step.gesture for step in _steps_of(bench, move)]
+    gestures = [step.gesture for step in bench.steps_of(move)]
     return any(each != BACK and each.kind != "swipe" for each in gestures)
