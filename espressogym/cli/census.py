@@ -1,5 +1,6 @@
 """`espressogym census`."""
 
+import gc
 import logging
 from collections.abc import Iterator
 from pathlib import Path
@@ -23,6 +24,8 @@ def census(
     from espressogym.catalog.census import census_row, census_table, take_census
     from espressogym.source.project import SourceProject
 
+    # Nearly all that analysis allocates stays alive, so frequent collections are wasted.
+    gc.set_threshold(100_000)
     funnels = {}
     is_single = len(paths) == 1 and not paths[0].is_file()
     for name, folder in _projects(paths):

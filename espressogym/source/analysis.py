@@ -7,7 +7,7 @@ from functools import cached_property
 from espressogym.source.declarations import Class, Function, SourceFile
 from espressogym.source.effects import Effect, Kind, Role, acts_then_checks
 from espressogym.source.interpret.library import Interpreter
-from espressogym.source.interpret.machine import TooComplexError
+from espressogym.source.interpret.machine import ShapeKnown, TooComplexError
 from espressogym.source.interpret.objects import Env, Instance, Trace
 from espressogym.source.splitting import split
 from espressogym.source.steps import Step
@@ -48,7 +48,8 @@ class AnalysedTest:
 
     @cached_property
     def _shape(self) -> tuple[bool, bool]:
-        effects = self._interpret(in_depth=False).effects if self.reaches_ui else []
+        may_act = self.reaches_ui and self.function and self.symbols.reach.may_act(self.function)
+        effects = self._interpret(in_depth=False).effects if may_act else []
         return any(effect.kind is Kind.ACTION for effect in effects), acts_then_checks(effects)
 
     @property
@@ -118,7 +119,7 @@ class AnalysedTest:
         if not function or not function.owner or not function.body:
             return run
         owner = function.owner
-        machine = Interpreter(self.symbols, reads_app=in_depth)
+        machine = Interpreter(self.symbols, in_depth=in_depth)
         running = (in_depth and self.runnable_class) or owner
         machine.test = this = Instance("object", owner.name, declaration=running)
         imports = (n for c in self.symbols.lineage(running) for n in c.file.imports.values())
@@ -131,6 +132,8 @@ class AnalysedTest:
             run.fixture, machine.effects = machine.effects, []
             machine.bind(function, Expr("call", function.name), env)
             machine.run(function.body, env, discarded=True)
+        except ShapeKnown:
+            pass
         except (TooComplexError, RecursionError):
             run.complete = False
         run.effects, run.helpers = machine.effects, tuple(machine.helpers)

@@ -15,6 +15,7 @@ from espressogym.source.declarations import (
     SourceFile,
 )
 from espressogym.source.layout import is_host_only
+from espressogym.source.reach import Reach
 
 
 def declared_in(scope: Scope, name: str) -> list[Declaration]:
@@ -27,6 +28,7 @@ class Symbols:
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
+        self.reach = Reach(corpus)
         self.in_file = cache(self._in_file)
         self.in_class = cache(self._in_class)
         self.statics = cache(self._statics)

@@ -278,6 +278,8 @@ class Calls(Flow):
         if not function.body or function in self.stack or len(self.calls) >= MAX_DEPTH:
             opaque = self.library(call, Env(function.file, owner), discarded and not function.body)
             return self.typed(opaque, returns, function.file, owner)
+        if discarded and self._is_irrelevant(function, call, this):
+            return unknown()
         if isinstance(this, Instance) and this.enclosing:
             enclosing = this.enclosing
         env = Env(function.file, enclosing.owner if enclosing else owner, function, enclosing)
@@ -311,6 +313,15 @@ class Calls(Flow):
             value.keywords = invocation.keywords
             value.receiver = this if this and this.args else None
         return self.typed(value, returns, function.file, owner)
+
+    def _is_irrelevant(self, function: Function, call: Expr, this: Expr | None) -> bool:
+        """Until the first action, the census needs only the helpers that may act."""
+        if self.in_depth or self.has_acted or self.view_actions or self.constructing:
+            return False
+        runs_code = any(isinstance(each, Closure | Instance) for each in call.args)
+        is_local = not function.owner or (isinstance(this, Instance) and bool(this.enclosing))
+        is_nested = is_local and function.name not in function.file.functions
+        return not (runs_code or is_nested or self.symbols.reach.may_act(function))
 
     def bind(self, function: Function, call: Expr, env: Env) -> None:
         parameters = function.signature.parameters

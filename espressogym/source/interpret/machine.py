@@ -19,11 +19,16 @@ class TooComplexError(Exception):
     """The test makes more helper calls than the interpreter follows."""
 
 
+class ShapeKnown(Exception):
+    """Ends a shallow run."""
+
+
 class Machine(ABC):
-    def __init__(self, symbols: Symbols, *, reads_app: bool) -> None:
+    def __init__(self, symbols: Symbols, *, in_depth: bool) -> None:
         self.symbols = symbols
-        # Constants of the app matter to goals, but not to the census.
-        self.reads_app = reads_app
+        # The census needs no constant of the app, and nothing after a check that follows an action.
+        self.in_depth = in_depth
+        self.has_acted = False
         # Kaspresso retries every failing check, and scrolls to its view.
         self.retries_checks = False
         self.effects: list[Effect] = []
@@ -60,6 +65,9 @@ class Machine(ABC):
         self.effects.append(
             Effect(kind, verb, call, target, typed, self.calls, optional, repeated, waits)
         )
+        if kind is Kind.CHECK and self.has_acted and not (self.in_depth or self.view_actions):
+            raise ShapeKnown
+        self.has_acted |= kind is Kind.ACTION
 
     @abstractmethod
     def evaluate(self, node: syntax.Node, env: Env, discarded: bool = False) -> Expr:

@@ -139,7 +139,8 @@ class Names(Machine):
     ) -> Expr:
         value = unknown(declared.name)
         if declared.initializer and declared not in self.stack:
-            known, jump = len(self.effects), self.jump
+            known, jump, has_acted = len(self.effects), self.jump, self.has_acted
+            self.has_acted &= declared.has_getter
             receivers += enclosing.receivers if enclosing else ()
             env = Env(declared.file, declared.owner, None, enclosing, receivers)
             self.stack.append(declared)
@@ -149,12 +150,13 @@ class Names(Machine):
             if not declared.has_getter:
                 # They happened when its owner was made.
                 del self.effects[known:]
+                self.has_acted = has_acted
             if value.kind == "literal" and value.text is None and _is_mutable(declared):
                 value = unknown(declared.name)
         return self.typed(value, declared.type, declared.file, declared.owner)
 
     def _outside(self, dotted: str, qualified: str, file: SourceFile) -> Expr:
-        if self.reads_app and _CONSTANT_NAME.match(dotted.rpartition(".")[2]):
+        if self.in_depth and _CONSTANT_NAME.match(dotted.rpartition(".")[2]):
             declared = self.symbols.app_constant(file, dotted)
             if declared and not _is_mutable(declared):
                 value = self._initialize(declared, ())
