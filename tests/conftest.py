@@ -52,6 +52,8 @@ def cli():
 @pytest.fixture(scope="session")
 def minted(adb_server, cli, settings):
     """What `mint --json` prints for all the sample apps. The ledger makes a rerun quick."""
+    if saved := os.environ.get("ESPRESSOGYM_TEST_MINTED"):
+        return json.loads(Path(saved).read_text())
     out = settings.cache_dir / "test-mint"
     finished = cli("mint", shipped("android_sdk_kotlin/samples"), "--out", out, "--json")
     assert finished.returncode == 0, finished.stderr
