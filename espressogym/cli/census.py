@@ -1,6 +1,7 @@
 """`espressogym census`."""
 
 import gc
+import hashlib
 import logging
 from collections.abc import Iterator
 from pathlib import Path
@@ -45,18 +46,20 @@ def _projects(paths: list[Path]) -> Iterator[tuple[str, Path]]:
 
 
 def _catalog_projects(catalog: Path) -> Iterator[tuple[str, Path]]:
+    from espressogym.catalog.checkout import check_out
     from espressogym.catalog.repositories import read_catalog
-    from espressogym.factory.checkout import Source, check_out
     from espressogym.spec.settings import load_settings
 
-    failed = []
+    fetched = False
     for repository in read_catalog(catalog):
-        source = Source(repository.url, repository.commit)
-        workspace = load_settings().cache_dir / "census" / f"{source.name}-{repository.commit}"
+        folder = hashlib.sha256(repository.key.encode()).hexdigest()[:16]
+        workspace = load_settings().cache_dir / "census" / folder
         try:
-            yield repository.name, check_out(source, workspace, workspace).original
+            original = check_out(repository.source, workspace, workspace).original
         except EspressoGymError as error:
             log.warning("Left out %s: %s", repository.name, error)
-            failed.append(repository)
-    if len(failed) == len(read_catalog(catalog)):
+            continue
+        fetched = True
+        yield repository.name, original
+    if not fetched:
         raise EspressoGymError(f"No repository of {catalog} could be fetched. Check your network.")

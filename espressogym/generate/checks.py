@@ -13,6 +13,7 @@ _NEGATION = re.compile(
     r"|assertDoesNot|waitUntilDoesNot|\w*\.?(GONE|INVISIBLE)$"
 )
 _ABSENCE = re.compile(r"(?i)not_?exist|notdisplayed|\bnot\(isDisplayed|\bGONE\b")
+_NEVER = re.compile(r"\b(never\(|times\(0|atMost|(verify|assert)(No|Zero)|confirmVerified|wasNot)")
 _TRANSIENT = re.compile(r"(?i)toast|snackbar")
 _LOADS_ITEM = re.compile(r"onData$|assert\w*AtPosition|child(At|With)$|(first|last)Child$")
 
@@ -71,18 +72,17 @@ def parts_of(effect: Effect) -> list[Expr]:
 
 def is_transient(check: Effect) -> bool:
     """What it looks for goes away by itself."""
-    return any(_TRANSIENT.search(part.name) for part in parts_of(check)) or (
-        "withDecorView(not(" in str(check.target)
-    )
+    is_named = any(_TRANSIENT.search(part.name) for part in parts_of(check))
+    return (is_named or "withDecorView(not(" in str(check.target)) and not is_absence(check)
 
 
 def is_event(check: Effect) -> bool:
-    return check.verb is Verb.INTENT or (check.verb is Verb.MOCK and not is_negative(check))
+    """It shows that something has happened, which stays so."""
+    return check.verb in (Verb.INTENT, Verb.MOCK) and not _NEVER.search(str(check.call))
 
 
 def is_negative(check: Effect) -> bool:
-    never = ("never", "verifyNoInteractions", "verifyZeroInteractions")
-    return any(_NEGATION.match(part.name) or part.name in never for part in check.call.walk())
+    return any(_NEGATION.match(part.name) for part in check.call.walk())
 
 
 def is_absence(check: Effect) -> bool:

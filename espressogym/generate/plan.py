@@ -140,7 +140,7 @@ def _plan(
             code = Reason.BODY_IN_HELPER if in_helper else Reason.UNSPLITTABLE_CHAIN
             raise RefusalError(code, "An expression body has no place for a marker.", step)
 
-    variables = Variables(steps, start.index, level)
+    variables = Variables(steps, range(start.index, task[-1].index + 1), level)
     values = tuple(dict.fromkeys(re.findall(r"\{\{(\w+)\}\}", goal)))
     for name in values:
         if not _is_in_scope(test, name) or not variables.expose(name):
@@ -148,7 +148,7 @@ def _plan(
             raise RefusalError(Reason.UNSTATED_INPUT, detail, start)
     branches = plan_branches(test, task, [each.steps for each in checkpoints], level, variables)
     opened = [s for s in steps[: start.index] if s.shares_statement(start, level)]
-    hoisted = sorted((s for s in variables.hoisted if s in task), key=lambda step: step.index)
+    hoisted = sorted(variables.hoisted, key=lambda step: step.index)
     preamble = write_steps(test, [*opened, *hoisted], level)
     cleanup = plan_cleanup(test, max(involved, key=lambda step: step.index), level, variables)
     setup = steps[: start.index]

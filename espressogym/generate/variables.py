@@ -17,15 +17,15 @@ from espressogym.spec.reasons import Reason
 
 
 class Variables:
-    def __init__(self, steps: Sequence[Step], start: int, level: int) -> None:
+    def __init__(self, steps: Sequence[Step], task: range, level: int) -> None:
         """`level` is the depth of the frame that holds the episode."""
-        self._steps, self._start, self._level = steps, start, level
+        self._steps, self._task, self._level = steps, task, level
         self._writes = cache(_written_names)
         self._settled = frozenset(
             name for step in steps if self._is_settled(step) for name in self._writes(step)
         )
         self.hoisted: set[Step] = set()
-        for step in steps[start:]:
+        for step in steps[task.start : task.stop]:
             if self._stability(step) is Stability.GENERATED:
                 self._hoist(step)
 
@@ -46,7 +46,7 @@ class Variables:
         """Makes a local readable before the loop, if it can be. Other names are left alone."""
         declarations = [step for step in self._steps if name in _declared_names(step)]
         if not declarations:
-            return not any(name in self._writes(step) for step in self._steps[self._start :])
+            return not any(name in self._writes(step) for step in self._steps[self._task.start :])
         return any(self._is_settled(step) or self._hoist(step) for step in declarations)
 
     def writers(self, reader: Step) -> list[Step]:
@@ -68,7 +68,7 @@ class Variables:
 
     def _is_settled(self, step: Step) -> bool:
         is_visible = len(step.frames) <= self._level + 1 or not _declared_names(step)
-        return step.index < self._start and is_visible
+        return step.index < self._task.start and is_visible
 
     def _stability(self, step: Step) -> Stability:
         if step.replay and step.value:
@@ -86,6 +86,7 @@ class Variables:
     def _hoist(self, step: Step) -> bool:
         is_movable = (
             isinstance(step.node, syntax.Declare)
+            and step.index in self._task
             and len(step.frames) == self._level + 1
             and not step.effects
             and self._stability(step) is not Stability.READ

@@ -182,6 +182,8 @@ class Frameworks(Calls):
         if name in known.INTENT_CHECKS:
             self.emit(Kind.CHECK, Verb.INTENT, call)
         elif known.MOCK_CHECK.match(name):
+            if "exactly" in call.keywords and str(call.argument("exactly", 0)) == "0":
+                call.name = "verifyNoCall"
             self.emit(Kind.CHECK, Verb.MOCK, call)
             # The call that follows names what is verified, and does nothing itself.
             return Expr("call", name, call.args, unknown("builder"))

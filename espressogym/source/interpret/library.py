@@ -30,7 +30,11 @@ class Interpreter(Frameworks):
             self.emit(Kind.WAIT, Verb.DRAIN, call)
         elif known.IDLES.match(name):
             self.emit(Kind.WAIT, Verb.IDLE, call, waits=bool(known.TIMED_WAIT.match(name)))
-        elif discarded and first == len(self.effects) and not _is_harmless(call, env):
+        elif (
+            (discarded or (call.receiver and known.MUTATING.match(name)))
+            and first == len(self.effects)
+            and not _is_harmless(call, env)
+        ):
             self.emit(Kind.CHANGE, Verb.ROTATE if known.ROTATION.match(name) else Verb.CALL, call)
         return call
 

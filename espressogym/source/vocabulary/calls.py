@@ -41,6 +41,10 @@ HARMLESS = re.compile(
     r"|require|checkNotNull|describe|append|capture|recycle|interrupt|error|allOf|matches|first"
     r"|last|filter|compress|flush|mkdirs?|decode|countDown|(in|de)crement|\w*Observer|observe)([A-Z]|ln|$)|(?i:.*screenshot)"
 )
+# These alter something even if their result is used.
+MUTATING = re.compile(
+    r"(insert|upsert|save|store|persist|delete|update|commit|write|executeShell|mkdir)([A-Z]|$)"
+)
 LOGGERS = re.compile(
     r"(?i)(?<!dia)(?<!cata)log(?!in|out)|timber|screengrab|screenshot|allure|System\.(out|err)|spoon|trace"
 )
