@@ -135,9 +135,10 @@ class Emulator:
             raise DeviceError(f"avdmanager could not create an AVD: {created.stdout.strip()}")
 
     def _console(self, *words: str) -> None:
-        """`adb emu` exits with 0 even when the console answers KO."""
-        answer = _run_tool([adbutils.adb_path(), "-s", self.serial, "emu", *words]).stdout.strip()
-        if answer.splitlines()[-1:] != ["OK"] or "KO" in answer:
+        """`adb emu` exits with 0 after a KO, and hides the OK if the console has no token."""
+        finished = _run_tool([adbutils.adb_path(), "-s", self.serial, "emu", *words])
+        answer = finished.stdout.strip()
+        if finished.returncode or "KO" in answer:
             raise DeviceError(f"{self.serial} refused `{' '.join(words)}`: {answer}")
 
     def _wait_until_booted(self) -> None:

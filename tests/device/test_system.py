@@ -3,7 +3,7 @@ import pytest
 from espressogym.device.baseline import RESTORE_BASELINE
 from espressogym.device.errors import DeviceError, DeviceTimeout
 from espressogym.device.install import ensure_installed
-from espressogym.device.instrument import run_instrumentation
+from espressogym.device.instrument import InstrumentationRun, run_instrumentation
 from espressogym.spec.artifact import Blob
 
 pytestmark = pytest.mark.android
@@ -64,3 +64,15 @@ def test_tests_that_outlast_their_deadline_are_stopped(device, probe, install):
         run_instrumentation(device, probe, {"class": "probe.Probe#waitsForever"}, 1)
     arguments = {"class": "probe.Probe#readsVariable", "name": "PATH"}
     assert run_instrumentation(device, probe, arguments, 120).passed
+
+
+def test_an_apps_process_can_be_found_and_killed(device, probe, install):
+    install(device, probe)
+    package = probe.target_package
+    with InstrumentationRun(device, probe, {"class": "probe.Probe#waitsForever"}) as run:
+        assert run.wait_for_output("probe=ready", 120)
+        assert device.run("ps -A").text.endswith(package)
+        assert "TestRunner" in device.run(f"logcat -d --pid=$(pidof -s {package})").text
+        device.output(f"kill -9 $(pidof {package})")
+        assert run.wait(120).crashed
+    assert device.run(["pidof", package]).status == 1

@@ -67,9 +67,11 @@ async def _live(
     server = await asyncio.get_running_loop().create_server(
         lambda: Transport(endpoint), sock=listener
     )
-    cleanup.push_async_callback(_ask_server, config, f"host:disconnect:{system.serial}")
+    cleanup.push_async_callback(_detach, config, system.serial)
     cleanup.callback(server.close)
     registry.announce(folder, detached=config.detach)
+    # The server may still be retrying a dead device that had this port.
+    await _detach(config, system.serial)
     answer = await _attach(config, system.serial)
     if "connected to" not in answer:
         _report("failed", _explain_refusal(config, answer))
@@ -113,6 +115,10 @@ async def _stay_attached(config: DaemonConfig, serial: str, endpoint: Endpoint) 
 
 async def _attach(config: DaemonConfig, serial: str) -> str:
     return await _ask_server(config, f"host:connect:{serial}")
+
+
+async def _detach(config: DaemonConfig, serial: str) -> None:
+    await _ask_server(config, f"host:disconnect:{serial}")
 
 
 async def _ask_server(config: DaemonConfig, request: str) -> str:

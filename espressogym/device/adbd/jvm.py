@@ -17,8 +17,9 @@ from espressogym.device.adbd.config import DaemonConfig
 from espressogym.device.adbd.logbuffer import LogBuffer
 from espressogym.device.adbd.streams import Bytes, Reader, Write, discard
 
+# Longer than any gesture with its settling, and than Android's own 60 s for unanswered input.
+HUNG_SECONDS = 90
 _BOOT_SECONDS = 150
-_RELOAD_SECONDS = 60
 _CHUNK = 256 * 1024
 _MAX_LINE = 1 << 16
 
@@ -192,7 +193,7 @@ class Jvm:
         await self.booted()
         if self._stale:
             self._stale = False
-            await self._request({"op": "reload"}, discard, discard, _RELOAD_SECONDS)
+            await self._request({"op": "reload"}, discard, discard, HUNG_SECONDS)
 
     async def _request(
         self, request: dict[str, Any], stdout: Write, stderr: Write, timeout: float | None

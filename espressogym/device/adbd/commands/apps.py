@@ -1,13 +1,11 @@
 """The commands that the JVM's window and activity managers answer."""
 
 from espressogym.device.adbd.commands.pm import describe_package
-from espressogym.device.adbd.jvm import JvmUnavailable
+from espressogym.device.adbd.jvm import HUNG_SECONDS, JvmUnavailable
 from espressogym.device.adbd.shell.interpreter import standard_sink
 from espressogym.device.adbd.shell.process import Command, CommandError, Process
 from espressogym.device.adbd.streams import Capture, Write
 
-# Longer than any gesture with its settling, and than Android's own 60 s for unanswered input.
-_HUNG_SECONDS = 90
 _DEFAULT_DUMP = "/sdcard/window_dump.xml"
 _SERVICES = {
     "activity": "am",
@@ -21,7 +19,7 @@ _SERVICES = {
 async def _ask_jvm(process: Process, arguments: list[str], stdout: Write) -> int:
     try:
         return await process.system.jvm.run(
-            [process.name, *arguments], stdout, process.io.stderr, _HUNG_SECONDS
+            [process.name, *arguments], stdout, process.io.stderr, HUNG_SECONDS
         )
     except JvmUnavailable as error:
         service = "activity" if process.name in ("am", "monkey") else "window"
