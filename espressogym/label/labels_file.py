@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal
 
-from espressogym.label.outcome import Verdict
+from pydantic import Field
+
 from espressogym.source.analysis import AnalysedTest
 from espressogym.spec.errors import EspressoGymError
 from espressogym.spec.label import Label, TestRef
@@ -14,12 +15,11 @@ from espressogym.spec.reasons import Reason, Rejection
 from espressogym.spec.record import Record
 
 
-class _About(Record):
+class Entry(Record):
     test: TestRef
-
-
-# The second base puts `test` first in an export.
-class Entry(Verdict, _About):
+    label: Label | None = None
+    # Why the test is nothing that a person would want done. It wins over a label.
+    not_a_task: str | None = Field(default=None, min_length=1, max_length=2000)
     # Of the test as it was labelled. A label's lines mean nothing once the test has changed.
     fingerprint: str | None = None
     # For whoever labels. It is never read back.
@@ -48,12 +48,14 @@ class FileLabels:
 
     def find(self, test: AnalysedTest) -> Label | Rejection:
         entry = self._entries.get(test.ref)
-        if entry is None:
-            return Rejection(code=Reason.NO_LABEL, detail=f"{self._path} does not list it.")
-        if entry.label and entry.fingerprint not in (None, fingerprint(test)):
+        if entry and entry.not_a_task:
+            return Rejection(code=Reason.NOT_A_TASK, detail=entry.not_a_task)
+        if entry is None or entry.label is None:
+            return Rejection(code=Reason.NO_LABEL, detail=f"{self._path} has no label for it.")
+        if entry.fingerprint not in (None, fingerprint(test)):
             detail = "The test changed or moved since it was labelled. Export it again."
             return Rejection(code=Reason.INVALID_LABEL, detail=detail)
-        return entry.result()
+        return entry.label
 
 
 def fingerprint(test: AnalysedTest) -> str:

@@ -7,10 +7,7 @@ import logging
 import time
 from collections.abc import Callable
 from decimal import Decimal
-from typing import Literal
 
-from pydantic import Field
-from pydantic.json_schema import SkipJsonSchema
 from pydantic_ai import Agent, ModelRetry, NativeOutput, RunUsage, UsageLimits
 from pydantic_ai import exceptions as faults
 from pydantic_ai.models import Model, infer_model
@@ -18,9 +15,10 @@ from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.output import OutputSpec
 from pydantic_ai.providers.openai import OpenAIProvider
 
-from espressogym.label.outcome import Outcome, Usage, Verdict
+from espressogym.label.answer import Answer
+from espressogym.label.outcome import Outcome, Usage
 from espressogym.spec.errors import EspressoGymError
-from espressogym.spec.label import Label, LabelledCheckpoint
+from espressogym.spec.label import Label
 from espressogym.spec.reasons import Reason, Rejection
 from espressogym.spec.record import FormatError
 from espressogym.spec.settings import Settings
@@ -41,27 +39,6 @@ _FATAL = (
 )
 
 
-class _Checkpoint(LabelledCheckpoint):
-    id: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,39}$")
-    description: str = Field(default="", max_length=120)
-
-
-class _Label(Label):
-    id: SkipJsonSchema[str] = "unnamed"
-    goal: str = Field(min_length=1, max_length=600)
-    checkpoints: tuple[_Checkpoint, ...] = Field(min_length=1, max_length=8)
-    flags: tuple[Literal["scroll_only", "mock_backed", "widget_exercise"], ...] = Field(
-        default=(), max_length=3
-    )
-
-
-class Answer(Verdict):
-    """A label, or why the test is no task."""
-
-    # Tighter bounds than a stored label's, which llama.cpp cannot turn into a grammar.
-    label: _Label | None = None
-
-
 class LabellingModel:
     def __init__(self, name: str, settings: Settings) -> None:
         self._name = name
@@ -76,27 +53,27 @@ class LabellingModel:
         digest = hashlib.sha256(json.dumps(key).encode()).hexdigest()
         cached = self._settings.cache_dir / "labels" / f"{digest}.json"
         try:
-            return Outcome(_accept(Verdict.read(cached), vet), Usage(cached=True))
+            return Outcome(_accept(Answer.read(cached), vet), Usage(cached=True))
         except (FormatError, ModelRetry):
             log.debug("No usable answer in %s", cached)
         if self._spent_usd >= self._settings.model_cost_limit_usd:
             return Outcome(self._over_limit())
         used, started = RunUsage(), time.monotonic()
         answer = asyncio.run(self._converse(question, vet, used))
-        if isinstance(answer, Verdict):
+        if isinstance(answer, Answer):
             answer.write(cached)
         return Outcome(
-            _accept(answer, vet) if isinstance(answer, Verdict) else answer,
+            _accept(answer, vet) if isinstance(answer, Answer) else answer,
             self._account(used, time.monotonic() - started),
         )
 
-    async def _converse(self, question: str, vet: Vet, used: RunUsage) -> Verdict | Rejection:
+    async def _converse(self, question: str, vet: Vet, used: RunUsage) -> Answer | Rejection:
         settings = self._settings
         left = Decimal(str(settings.model_cost_limit_usd - self._spent_usd))
 
-        def check(verdict: Answer) -> Answer:
-            _accept(verdict, vet)
-            return verdict
+        def check(answer: Answer) -> Answer:
+            _accept(answer, vet)
+            return answer
 
         try:
             model = self._connect()
@@ -130,7 +107,7 @@ class LabellingModel:
             return _failed(str(error))
         except faults.AgentRunError as error:
             detail = f"No valid label in {used.requests} answers: {error.__cause__ or error}"
-            return Rejection(code=Reason.INVALID_LABEL, detail=detail[:1000])
+            return Rejection(code=Reason.INVALID_LABEL, detail=" ".join(detail.split())[:1000])
 
     def _connect(self) -> Model:
         url, key = self._settings.model_url, self._settings.model_api_key
@@ -171,10 +148,12 @@ class _PaidLimits(UsageLimits):
         pass
 
 
-def _accept(verdict: Verdict, vet: Vet) -> Label | Rejection:
-    if verdict.not_a_task:
-        return verdict.result()
-    result = vet(Label(**verdict.label.model_dump())) if verdict.label else verdict.result()
+def _accept(answer: Answer, vet: Vet) -> Label | Rejection:
+    if not answer.is_task:
+        return Rejection(code=Reason.NOT_A_TASK, detail=answer.why)
+    if answer.label is None:
+        raise ModelRetry("A task needs a label.")
+    result = vet(Label(**answer.label.model_dump()))
     if isinstance(result, Rejection):
         raise ModelRetry(f"{result.code}: {result.detail}")
     return result

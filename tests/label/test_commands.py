@@ -75,7 +75,7 @@ def test_an_edited_goal_is_used(app, settings, exported):
     [
         (lambda entries: entries.clear(), Reason.NO_LABEL),
         (lambda entries: entries[0].update(label=None), Reason.NO_LABEL),
-        (lambda entries: entries[0].update(label=None, not_a_task="A demo."), Reason.NOT_A_TASK),
+        (lambda entries: entries[0].update(not_a_task="A demo."), Reason.NOT_A_TASK),
         (lambda entries: entries[0]["label"].update(goal="Save."), Reason.UNSTATED_INPUT),
         (lambda entries: entries[0]["label"].update(start={"line": 2}), Reason.INVALID_LABEL),
     ],

@@ -23,7 +23,7 @@ HANG = object()
 def answer(goal=GOAL, start=14, checkpoint=16):
     checkpoints = [{"id": "saved", "at": {"line": checkpoint}}]
     label = {"id": "any", "goal": goal, "start": {"line": start}, "checkpoints": checkpoints}
-    return json.dumps({"label": label})
+    return json.dumps({"is_task": True, "why": "People take notes.", "label": label})
 
 
 class ScriptedHandler(BaseHTTPRequestHandler):
@@ -103,7 +103,7 @@ def test_a_second_run_is_answered_from_the_cache(app, server, settings_for):
     ("invalid", "told"),
     [
         ("Sure! Here is your label.", "JSON"),
-        ("{}", "NO_LABEL"),
+        ('{"is_task": true, "why": "", "label": null}', "needs a label"),
         ('{"label": {"code": "assertTrue(true)"}}', "goal"),
         (answer(start=99), "99"),
         (answer(goal="Save a note."), "Milk"),
@@ -135,8 +135,8 @@ def test_a_gates_rejection_is_fed_back_and_the_same_label_refused(app, server, s
 
 
 def test_the_model_may_find_that_a_test_is_no_task(app, settings_for):
-    result = app.result(settings_for('{"not_a_task": "It only tries a widget."}'))
-    assert (result.code, result.detail) == (Reason.NOT_A_TASK, "It only tries a widget.")
+    result = app.result(settings_for('{"is_task": false, "why": "A widget demo.", "label": null}'))
+    assert (result.code, result.detail) == (Reason.NOT_A_TASK, "A widget demo.")
 
 
 def test_code_in_an_answer_stays_text(app, settings_for):
