@@ -30,7 +30,6 @@ from espressogym.store.layout import (
     seal_of,
 )
 from espressogym.store.notice import notice_of
-from espressogym.store.records import parse_record
 
 Stored = TypeVar("Stored", bound=Record)
 
@@ -71,7 +70,7 @@ class Bundle:
             )
         self.folder = folder.resolve()
         self.manifest_bytes = self._small_file(MANIFEST)
-        self.manifest = parse_record(Manifest, self.manifest_bytes, folder / MANIFEST)
+        self.manifest = Manifest.parse(self.manifest_bytes, folder / MANIFEST)
         self.sha256 = hashlib.sha256(self.manifest_bytes).hexdigest()
         if self._small_file(SEAL) != seal_of(self.sha256):
             raise BundleError(self.folder, f"{MANIFEST} does not match its hash")
@@ -100,7 +99,8 @@ class Bundle:
             self._record(mapping, EpisodeMapping) if mapping in self.manifest.files else None,
         )
         lacking = (DECIDING_GATES - gates for gates in each.gates_by_device().values())
-        if gates := ", ".join(sorted(min(lacking, key=len, default=DECIDING_GATES))):
+        if fewest := min(lacking, key=lambda gates: len(gates), default=DECIDING_GATES):
+            gates = ", ".join(sorted(fewest))
             raise BundleError(self.folder, f"{case_id} has no passing receipt for {gates}")
         return each
 
@@ -176,7 +176,7 @@ class Bundle:
         return found
 
     def _record(self, name: str, kind: type[Stored]) -> Stored:
-        return parse_record(kind, self.read(name), f"{self.folder}/{name}")
+        return kind.parse(self.read(name), f"{self.folder}/{name}")
 
     def _entry(self, name: str) -> Entry:
         if name not in self.manifest.files:

@@ -1,4 +1,4 @@
-"""Where things lie in a bundle."""
+"""Where things lie in a bundle and in a release."""
 
 from espressogym.spec.artifact import Blob
 
@@ -7,9 +7,10 @@ MANIFEST = "manifest.json"
 SEAL = "manifest.sha256"
 NOTICE = "NOTICE.txt"
 BLOBS = "blobs"
+CASE_PARTS = ("case", "receipts", "trace", "mapping")
 
-# The config comes last: a pulled case is whole once it has one.
-CASE_PARTS = ("receipts", "trace", "mapping", "case")
+HEAD = "release.json"
+PAGE = "index.html"
 
 
 def case_file(case_id: str, part: str) -> str:

@@ -1,0 +1,1 @@
+"""Packs bundles into a release: clusters, splits, shards and the catalog page."""

@@ -1,0 +1,49 @@
+"""Compares requests by meaning, which helps where a model or a person worded the goals."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+from espressogym.release.clusters import Likeness, Method, overlap
+from espressogym.release.signatures import Signature
+from espressogym.spec.errors import EspressoGymError
+from espressogym.spec.settings import load_settings
+
+if TYPE_CHECKING:
+    from fastembed import TextEmbedding
+
+_MODEL = "Xenova/all-MiniLM-L6-v2"
+# Unlike requests to one app often reach this cosine, so only what lies above it counts.
+_UNRELATED = [0.7]
+
+
+def _prepare(signatures: Sequence[Signature]) -> Likeness:
+    requests = sorted({signature.request for signature in signatures})
+    vectors = dict(zip(requests, _model().embed(requests, batch_size=32), strict=True))
+
+    def likeness(one: Signature, other: Signature) -> float:
+        cosine = float(vectors[one.request] @ vectors[other.request])
+        return max(overlap(one.asks, other.asks), (cosine - _UNRELATED[0]) / (1 - _UNRELATED[0]))
+
+    return likeness
+
+
+@cache
+def _model() -> "TextEmbedding":
+    try:
+        from fastembed import TextEmbedding
+        from fastembed.common.model_description import ModelSource, PoolingType
+    except ImportError:
+        raise EspressoGymError("Embeddings need: pip install 'espressogym[embeddings]'") from None
+    TextEmbedding.add_custom_model(
+        _MODEL, PoolingType.MEAN, normalization=True, sources=ModelSource(hf=_MODEL), dim=384
+    )
+    try:
+        return TextEmbedding(_MODEL, cache_dir=str(load_settings().cache_dir / "models"))
+    except ValueError as error:
+        raise EspressoGymError(f"{error} Check the network, or leave --embeddings out.") from None
+
+
+EMBEDDINGS = Method(
+    f"{_MODEL} embeddings of masked goals with action and assertion signatures, version 1", _prepare
+)

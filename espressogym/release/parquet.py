@@ -1,0 +1,27 @@
+"""The case table as Parquet."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from espressogym.spec.errors import EspressoGymError
+from espressogym.spec.files import replacing
+from espressogym.spec.release import CaseRow
+
+
+def write_parquet(rows: Sequence[CaseRow], path: Path) -> None:
+    try:
+        import pyarrow as pa
+        from pyarrow import parquet
+    except ImportError:
+        raise EspressoGymError("Parquet needs: pip install 'espressogym[parquet]'") from None
+    # Stated, so that a column with no values has the same type in every export.
+    types = {
+        **dict.fromkeys(["steps", "size", "shard"], pa.int64()),
+        **dict.fromkeys(["pass_rate", "seconds"], pa.float64()),
+        **dict.fromkeys(["devices", "flags"], pa.list_(pa.string())),
+        "proven": pa.bool_(),
+    }
+    names = [name for name in CaseRow.model_fields if name not in CaseRow.POSITIONS]
+    schema = pa.schema([(name, types.get(name, pa.string())) for name in names])
+    with replacing(path) as partial:
+        parquet.write_table(pa.Table.from_pylist([row.plain() for row in rows], schema), partial)
