@@ -64,8 +64,7 @@ def _group_actions(
             and _acts([step])
             and _acts(group)
             and not step.continuation
-            and step.host is step.frames[level]
-            and group[-1].host is step.host
+            and all(frame.reenterable for s in (group[-1], step) for frame in s.frames[level + 1 :])
             and all(map(variables.is_constant, group))
         )
         if is_cut or is_next_action:
@@ -82,15 +81,10 @@ def _acts(steps: Sequence[Step]) -> bool:
 
 def plan_cleanup(test: AnalysedTest, last: Step, level: int, variables: Variables) -> list[Step]:
     """What follows the test's last check and leaves the UI alone. Trailing taps are dropped."""
-    later = test.steps[last.index + 1 :]
-    for step in later:
-        depth = min(level, len(step.frames))
-        is_outside = step.frames[: level + 1] != last.frames[: level + 1]
-        shared = any(step.shares_statement(last, outer) for outer in range(depth))
-        if is_outside and shared and step.effects and step.frames[-1].name != "if":
-            if step.frames != last.frames[: len(step.frames)] or step.node in _nodes(last):
-                detail = "The chain goes on after the scope that holds the task."
-                raise RefusalError(Reason.UNSPLITTABLE_CHAIN, detail, step)
+    for step in test.steps[last.index + 1 :]:
+        if step.effects and any(_continues_chain(step, last, outer) for outer in range(level)):
+            detail = "The chain goes on after the scope that holds the task."
+            raise RefusalError(Reason.UNSPLITTABLE_CHAIN, detail, step)
     final_check = max(step.index for step in test.steps if step.of_kind(Kind.CHECK))
     kept: list[Step] = []
     for step in test.steps[final_check + 1 :]:
@@ -102,6 +96,12 @@ def plan_cleanup(test: AnalysedTest, last: Step, level: int, variables: Variable
         if is_quiet and is_placed and is_own and has_inputs and not touches_ui:
             kept.append(step)
     return kept
+
+
+def _continues_chain(step: Step, last: Step, level: int) -> bool:
+    """It follows the lambda that holds `last`, in the same statement of the frame at `level`."""
+    scope = last.frames[level + 1]
+    return step.shares_statement(last, level) and scope not in step.frames and scope.name != "if"
 
 
 def _nodes(step: Step) -> list[object]:

@@ -117,7 +117,7 @@ class _EpisodeWriter:
         text = template(f"episode.{'kt' if self.is_kotlin else 'java'}.j2").render(
             class_name=owner.name,
             preamble=[_piece(piece) for piece in plan.preamble],
-            drives_clock=scopes[-1].endswith("ComposeUiTest"),
+            clock=next((name for name in scopes if name.endswith("ComposeUiTest")), None),
             values=plan.run_time_values,
             branches=[[_piece(piece) for piece in branch.pieces] for branch in plan.branches],
         )

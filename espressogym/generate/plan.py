@@ -1,7 +1,8 @@
 """Decides whether a label can become an episode, whoever made it, and of what branches."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -123,23 +124,42 @@ def _plan(
 ) -> Plan:
     steps = test.steps
     checkpoints = _checkpoints(test, marked)
-    terminal = checkpoints[-1]
     start = _start(test, position, checkpoints)
-    task = steps[start.index : terminal.steps[-1].index + 1]
+    task = steps[start.index : checkpoints[-1].steps[-1].index + 1]
     for step in task:
         _require_possible_for_agent(test, step)
     involved = [*task, *(step for each in checkpoints for step in each.steps)]
-    level = max(
-        depth
-        for depth, frame in enumerate(start.frames)
-        if not frame.reenterable and all(frame in step.frames for step in involved)
-    )
     for step in (start, *(each.steps[0] for each in checkpoints)):
         if step.marker_offset is None:
             in_helper = any(frame.is_helper for frame in step.frames)
             code = Reason.BODY_IN_HELPER if in_helper else Reason.UNSPLITTABLE_CHAIN
             raise RefusalError(code, "An expression body has no place for a marker.", step)
 
+    *inner, outermost = _levels(involved)
+    for level in inner:
+        with suppress(RefusalError):
+            return _plan_at(test, task, checkpoints, level, goal)
+    return _plan_at(test, task, checkpoints, outermost, goal)
+
+
+def _levels(steps: Sequence[Step]) -> Iterator[int]:
+    """The frames that could hold an episode of these steps, innermost first."""
+    for level, frame in reversed(list(enumerate(steps[0].frames))):
+        if all(frame in step.frames for step in steps):
+            yield level
+            if not frame.reenterable:
+                return
+
+
+def _plan_at(
+    test: AnalysedTest,
+    task: tuple[Step, ...],
+    checkpoints: tuple[PlannedCheckpoint, ...],
+    level: int,
+    goal: str,
+) -> Plan:
+    steps, start, terminal = test.steps, task[0], checkpoints[-1]
+    last = max((each.steps[-1] for each in checkpoints), key=lambda step: step.index)
     variables = Variables(steps, range(start.index, task[-1].index + 1), level)
     values = tuple(dict.fromkeys(re.findall(r"\{\{(\w+)\}\}", goal)))
     for name in values:
@@ -150,7 +170,7 @@ def _plan(
     opened = [s for s in steps[: start.index] if s.shares_statement(start, level)]
     hoisted = sorted(variables.hoisted, key=lambda step: step.index)
     preamble = write_steps(test, [*opened, *hoisted], level)
-    cleanup = plan_cleanup(test, max(involved, key=lambda step: step.index), level, variables)
+    cleanup = plan_cleanup(test, last, level, variables)
     setup = steps[: start.index]
     plan = Plan(test, setup, task, checkpoints, level, preamble, values, branches, cleanup)
     terminal.after = _prerequisite(plan)

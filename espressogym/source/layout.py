@@ -11,7 +11,7 @@ _SOURCE_SET = re.compile(r"(?:^|/)src/([^/]+)/")
 _DEVICE_SET = re.compile(r"androidTest|androidDeviceTest|androidInstrumentedTest|instrumentTest")
 _HOST_SET = re.compile(r"test([A-Z]|$)|(android(Unit|Host)|jvm|desktop|ios|js|wasm|native)\w*Test")
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:javatests|tests?|androidTest)/")
-_TEST_MODULE = re.compile(r"com\.android\.test\b|plugins\.(?:android[.A-Z]?[tT]est|agp\.test)\b")
+_TEST_MODULE = re.compile(r"com\.android\.test\b|\btargetProjectPath\b")
 _COMMENT = re.compile(r"^\s*//.*", re.MULTILINE)
 
 

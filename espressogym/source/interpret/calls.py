@@ -70,7 +70,12 @@ class Calls(Flow):
         for receiver in env.receivers:
             if value := self._call_extension(visible, call, receiver, env, discarded):
                 return value
-        return self._call_declared(visible, call, env, discarded)
+        value = self._call_declared(visible, call, env, discarded)
+        if not value and env.function in visible and name not in env.file.imports and self.catching:
+            # It calls itself to try again.
+            self.emit(Kind.WAIT, Verb.IDLE, call, waits=True)
+            return call
+        return value
 
     def _call_member(
         self, call: Expr, receiver: Expr, node: syntax.Call, env: Env, discarded: bool
@@ -203,7 +208,7 @@ class Calls(Flow):
             return self.inline(code, call, None, discarded, closure.env)
         if code in self.stack:
             return unknown()
-        self.stack.append(code)
+        running, self.stack = self.stack, [*closure.stack, code]
         env = closure.env.inner(receiver)
         if isinstance(code, syntax.Reference):
             value = self._call_reference(code, args, env, discarded)
@@ -217,7 +222,7 @@ class Calls(Flow):
             closure.args, self.jump = tuple(values), None
             returned = env.returned if env.file.language == "java" else []
             value = one_of(returned or values[-1:])
-        self.stack.pop()
+        self.stack = running
         return value
 
     def _call_reference(

@@ -49,7 +49,7 @@ class Flow(Names):
     def _evaluate_compound(self, node: syntax.Node, env: Env, discarded: bool) -> Expr:
         match node:
             case syntax.Lambda() | syntax.Reference():
-                return Closure("lambda", code=node, env=env)
+                return Closure("lambda", code=node, env=env, stack=tuple(self.stack))
             case syntax.Operation():
                 return self._operate(node, env, discarded)
             case syntax.Declare():

@@ -160,7 +160,7 @@ class Frameworks(Calls):
             and subject.args[0].name.startswith("findObject")
         ):
             return True
-        is_value = call.receiver and not isinstance(subject, Named | Instance)
+        is_value = not isinstance(subject, Named | Instance)
         return bool(is_value and discarded and gestures.UNMISTAKABLE.match(name))
 
     def _check(self, call: Expr, subject: Expr | None, env: Env, discarded: bool) -> Expr | None:

@@ -89,10 +89,12 @@ class Interpreter(Frameworks):
         if declared and self.is_kakao(screen := self.construct(declared, ())):
             screen.receiver = call if call.receiver else None
             return screen
+        if call.name == "withElement" and env.receivers:
+            return Expr("call", call.name, call.args[:-1], call.receiver or env.receivers[0])
         if call.name[0].isupper() or call.name.startswith(("child", "with", "inRoot")):
             # Within a builder, `isDisplayed()` is a matcher rather than a check.
             return unknown("builder")
-        return call if call.name in ("onWebView", "withElement") else None
+        return None
 
     def _run_callback(self, callback: Instance, call: Expr, env: Env) -> None:
         if call.name == "scenario":
@@ -142,7 +144,8 @@ def _is_harmless(call: Expr, env: Env) -> bool:
         *_, root = env.receivers[0].chain()
     if root.name == "builder" or known.OWN_VALUES.match(root.type or root.name):
         return True
-    if root.kind in ("name", "unknown") and known.LOGGERS.search(root.name):
+    logger = call.receiver if call.receiver and len(call.name) == 1 else root
+    if logger is not call and known.LOGGERS.search(logger.variable or logger.name):
         return True
     # Filling in an object that was just made from constants.
     links = (call.receiver or (env.receivers or (call,))[0]).chain()

@@ -35,6 +35,8 @@ class Closure(Expr):
     # Declared as `T.() -> R`.
     has_receiver: bool = False
     arity: int = 0
+    # What was running when it was made. A helper that it calls again is no recursion.
+    stack: tuple[object, ...] = ()
 
 
 @dataclass(slots=True)

@@ -40,6 +40,7 @@ HARMLESS = re.compile(
     r"(get|is|has|find|on|with|to|fetch|assume|print|log|dump|exists|search|contains|equals|not"
     r"|require|checkNotNull|describe|append|capture|recycle|interrupt|error|allOf|matches|first"
     r"|last|filter|compress|flush|mkdirs?|decode|countDown|(in|de)crement|\w*Observer|observe)([A-Z]|ln|$)|(?i:.*screenshot)"
+    r"|tryPerformAccessibilityChecks"
 )
 # These alter something even if their result is used.
 MUTATING = re.compile(
