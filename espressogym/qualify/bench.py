@@ -13,6 +13,7 @@ from espressogym.qualify.recording import Recording
 from espressogym.runtime.environment import RLEnvironment
 from espressogym.runtime.faults import Fault
 from espressogym.runtime.results import Health, HealthKind
+from espressogym.runtime.session import Reply
 from espressogym.spec.case import Case, Checkpoint, Policy
 from espressogym.spec.reasons import Reason
 from espressogym.spec.receipt import Measures
@@ -35,7 +36,9 @@ class Survey:
     screens: list[list[Facts]]
     blocks: list[Move]
     seconds: float
-    finals: list[Facts] = field(default_factory=list)
+    finals: list[Facts]
+    # What the episode says of its callers and timers.
+    timeouts: Reply
 
 
 @dataclass
@@ -120,11 +123,6 @@ class Bench:
                     raise GateFailed(f"Could not {move}.")
             return episode.conclude()
         return None
-
-    def solve(self) -> None:
-        with self.episode() as episode:
-            episode.follow(self.path)
-            episode.must_succeed()
 
     def _inspect(self, episode: Episode, *, astray: bool) -> None:
         health = episode.env.health

@@ -92,6 +92,9 @@ class Episode:
             raise GateFailed(f"The test's own action threw {first_line(stack)}", line=line)
         return reply
 
+    def can_take(self, move: Move) -> bool:
+        return move.step is None or await_target(self.env, move.step, 0) is not None
+
     def take(self, move: Move) -> bool:
         """Makes the move if its target is there, and ends the step."""
         if isinstance(move.action, int):

@@ -24,6 +24,7 @@ def take_survey(bench: Bench) -> None:
         blocks=second.blocks,
         seconds=second.seconds,
         finals=first.finals + second.finals,
+        timeouts=second.timeouts,
     )
 
 
@@ -42,6 +43,7 @@ def _run(bench: Bench, *, record: bool) -> Survey:
     checkpoints = {each.block: each for each in bench.case.checkpoints}
     with bench.episode(bench.raw_case()) as episode:
         recording = Recording(episode.env.values)
+        timeouts = episode.env.ask("timeouts")
         screens: list[Facts] = []
         moves: list[Move] = []
         seconds = 0.0
@@ -66,7 +68,7 @@ def _run(bench: Bench, *, record: bool) -> Survey:
         screens.append(episode.facts(final))
         if not record:
             _outwait_messages(bench, episode, final)
-    return Survey(recording, [screens], moves, seconds, [screens[-1]])
+    return Survey(recording, [screens], moves, seconds, [screens[-1]], timeouts)
 
 
 def _check(bench: Bench, episode: Episode, checkpoint: Checkpoint) -> None:

@@ -19,8 +19,6 @@ from espressogym.spec.case import Case
 Reply = dict[str, Any]
 _PROTOCOL = 1
 _LISTENING = "espressogym=listening"
-# The instrumentation's account of a death comes a moment after the socket closes.
-_EXPLANATION_SECONDS = 5
 
 
 def reset_command(instrumentation: Instrumentation) -> str:
@@ -120,6 +118,7 @@ class Session:
 
     def _diagnose(self, *, silent: bool) -> Fault:
         if not silent:
-            self._run.wait(min(_EXPLANATION_SECONDS, self._deadlines.response))
+            # Whatever closed the socket also ends the test, whose report then tells why.
+            self._run.wait(self._deadlines.cleanup)
         timeout = self._deadlines.response
         return diagnose(self._device, self._run.report, silent=silent, timeout=timeout)

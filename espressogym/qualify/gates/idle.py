@@ -31,16 +31,16 @@ _outlived: set[tuple[str, str, frozenset[str]]] = set()
 
 def idle(bench: Bench) -> str:
     case = bench.case
+    timeouts = bench.survey.timeouts
+    if timeouts["junit_timer"]:
+        raise GateFailed("A JUnit timeout is running.", Reason.IDLE_TIMEOUT)
+    suspects = find_suspects(timeouts, case.program)
+    if not suspects:
+        return "No caller of the test can time it out."
+    key = (case.instrumentation.test.file.sha256, case.program.class_name, suspects)
+    if key in _outlived:
+        return f"Another case of this class outlived {IDLE_SECONDS} s under the same callers."
     with bench.episode() as episode:
-        timeouts = episode.env.ask("timeouts")
-        if timeouts["junit_timer"]:
-            raise GateFailed("A JUnit timeout is running.", Reason.IDLE_TIMEOUT)
-        suspects = find_suspects(timeouts, case.program)
-        if not suspects:
-            return "No caller of the test can time it out."
-        key = (case.instrumentation.test.file.sha256, case.program.class_name, suspects)
-        if key in _outlived:
-            return f"Another case of this class outlived {IDLE_SECONDS} s under the same callers."
         poll(episode.step, lambda r: r.terminal.passed or not r.health.ok, IDLE_SECONDS)
         if episode.last.terminal.passed:
             raise GateFailed("The terminal passes by waiting.", Reason.TRIVIAL_TERMINAL)

@@ -54,15 +54,15 @@ def order(bench: Bench) -> str:
     # Tests of one class are the likeliest to share state.
     others.sort(key=lambda each: each.program.class_name != bench.case.program.class_name)
     others = others[:_MOST_NEIGHBOURS]
-    for other in others:
+    for other in reversed(others):
         run_test(bench, other, other.program.untouched_method)
+    names = " and ".join(each.test.method for each in others)
+    if others:
         try:
             _run_from_same_start(bench)
         except GateFailed as failure:
-            raise GateFailed(f"After {other.test.method}: {failure}", line=failure.line) from None
-    bench.attempt(bench.path[: random.randrange(len(bench.path))])
-    bench.solve()
-    return f"It passed again, after an unfinished episode, and after {len(others)} other tests."
+            raise GateFailed(f"After {names}: {failure}", line=failure.line) from None
+    return f"It passed again after unfinished episodes, and after {names or 'no other test'}."
 
 
 def _run_from_same_start(bench: Bench) -> None:

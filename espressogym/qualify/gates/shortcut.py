@@ -1,15 +1,16 @@
 """Looks one gesture off the golden path for a pass that was not earned."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from espressogym.control.targets import find, tap_on, target_of
 from espressogym.qualify.bench import Bench
-from espressogym.qualify.episode import Move
+from espressogym.qualify.episode import Episode, Move
 from espressogym.qualify.failures import GateFailed
 from espressogym.qualify.narrowing import narrow, narrow_by_screen
 from espressogym.qualify.words import states
-from espressogym.runtime.screen import Element
+from espressogym.runtime.screen import Element, Screen
 from espressogym.spec.reasons import Reason
 from espressogym.spec.trace import BACK, HOME, Gesture, Step
 
@@ -33,9 +34,57 @@ def shortcut(bench: Bench) -> str:
     keys = [_Probe(0, (Step(gesture=key),)) for key in (BACK, HOME)]
     keys = [each for each in keys if each.steps[0] != bench.path[0].step]
     probes = [*typings, *_taps(bench)[:_MOST_TAPS], *keys]
-    for probe in probes:
+    for probe in _suspects(bench, probes):
         _try(bench, probe)
     return f"{len(typings)} typings and {len(probes) - len(typings)} taps or keys earned nothing."
+
+
+def _suspects(bench: Bench, probes: list[_Probe]) -> Iterator[_Probe]:
+    """Sifts the probes, as many to an episode as can be undone, since resets are the cost."""
+    if not bench.case.terminal.polled:
+        yield from probes
+        return
+    pending = deque(sorted(probes, key=lambda probe: probe.after))
+    while pending:
+        suspect = None
+        with bench.episode(astray=True) as episode:
+            episode.settle(bench.survey.screens[0][0])
+            probe = pending.popleft()
+            episode.follow(bench.path[: probe.after])
+            while True:
+                before = episode.env.screen()
+                for step in probe.steps:
+                    episode.take(Move(step, before))
+                if episode.passing():
+                    suspect = probe
+                    break
+                if not pending or not _undo(episode, probe, before):
+                    break
+                if not all(map(episode.take, _between(bench, probe, pending[0]))):
+                    break
+                if not episode.can_take(Move(pending[0].steps[0], before)):
+                    break
+                probe = pending.popleft()
+        if suspect:
+            yield suspect
+
+
+def _between(bench: Bench, done: _Probe, coming: _Probe) -> Iterator[Move]:
+    # What a probe did to the focus or to hidden state may have closed the golden path.
+    return (move.off_path() for move in bench.path[done.after : coming.after])
+
+
+def _undo(episode: Episode, probe: _Probe, before: Screen) -> bool:
+    last, wanted = probe.steps[-1], episode.facts(before)
+    if episode.facts() != wanted and last.target:
+        field = find(before, last.target, episode.env.values)
+        if last.gesture.kind == "type" and field:
+            restoring = last.gesture.model_copy(update={"text": field.text})
+            step = Step(gesture=restoring, target=last.target)
+        else:
+            step = last if last.target.checkable else Step(gesture=BACK)
+        episode.take(Move(step, before))
+    return episode.facts() == wanted and not episode.last.violations and not episode.passing()
 
 
 def _try(bench: Bench, probe: _Probe) -> None:

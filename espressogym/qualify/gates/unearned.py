@@ -1,5 +1,6 @@
 """The gates that look for a reward without the work: no-op, truncate, mutate and goal."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ from espressogym.qualify.narrowing import narrow, without_checkpoints, without_v
 from espressogym.qualify.words import mentions, states, wrong_value
 from espressogym.runtime.results import HealthKind
 from espressogym.runtime.waiting import poll
+from espressogym.spec.case import fill
 from espressogym.spec.reasons import Reason
 from espressogym.spec.trace import BACK, Step
 
@@ -71,9 +73,8 @@ def goal(bench: Bench) -> str:
         if bench.unsolved or not bench.attempt(_retyped(bench.path, text, wrong_value(text))):
             detail = f'The checks depend on "{text}", which the goal does not give.'
             raise GateFailed(detail, Reason.UNSTATED_INPUT)
-    with bench.episode() as episode:
-        if "{{" in episode.env.goal:
-            raise GateFailed(f"No value fills the goal: {episode.env.goal}", Reason.UNSTATED_INPUT)
+    if unfilled := re.search(r"\{\{\w+\}\}", fill(bench.case.goal, bench.survey.recording.values)):
+        raise GateFailed(f"The test gives no value for {unfilled[0]}.", Reason.UNSTATED_INPUT)
     return f"Of {len(bench.typed)} typed values, {len(unstated)} are unstated, and do not matter."
 
 
