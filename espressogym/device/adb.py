@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 import adbutils
+from filelock import FileLock
 
 from espressogym.device import frames, registry
 from espressogym.device.errors import DeviceError, DeviceTimeout, DeviceUnavailable, TransportLost
@@ -31,6 +32,15 @@ class Output:
 
 
 class _Connection(adbutils.AdbConnection):  # type: ignore[misc]
+    def _safe_connect(self) -> socket.socket:
+        try:
+            connection: socket.socket = self._create_socket()
+        except adbutils.AdbError:
+            # Of two `adb start-server` at once, one fails.
+            with FileLock(registry.run_folder() / "start-server.lock"):
+                connection = super()._safe_connect()
+        return connection
+
     def close(self) -> None:
         # adbutils sleeps for 10 ms on every close, which is most of a step's budget.
         if not self.closed:

@@ -1,20 +1,19 @@
 import http.client
-import shutil
 import signal
 import subprocess
 import sys
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from espressogym.control.observe import hierarchy
 from espressogym.device.adb import connect
 from espressogym.spec.case import Case
+from tests.browser import chromium_page
 
 pytestmark = pytest.mark.android
 GOAL = 'Add <img src=x onerror="document.title=1"> & "Coffee".'
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 
 @pytest.fixture(scope="module")
@@ -30,16 +29,9 @@ def url(sample_case, serial, tmp_path_factory):
 
 @pytest.fixture
 def page(url):
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("Chromium is not on the PATH.")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium, args=OFFLINE).new_page()
-        problems = []
-        page.on("pageerror", lambda error: problems.append(error))
-        expect.set_options(timeout=60_000)
+    with chromium_page() as page:
         page.goto(url)
         yield page
-        assert problems == []
 
 
 def test_a_person_solves_a_case_by_mouse_and_keyboard(page, serial):

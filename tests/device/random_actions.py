@@ -1,7 +1,7 @@
 """An agent that acts at random, with a check that the device comes through it."""
 
+import logging
 import random
-from collections import Counter
 
 from espressogym.control.act import perform
 from espressogym.control.observe import hierarchy, screenshot
@@ -70,12 +70,15 @@ def wander(env, dice, size, most, tally):
         tally["actions"] += len(actions)
         health = env.end().health
     tally[f"episodes {health.kind}"] += 1
+    if not health.ok:
+        logging.getLogger(__name__).warning(
+            "%s\n%s\nafter %s", health.detail, health.log, actions[-1:]
+        )
     assert health.kind in TOLERATED, f"{health} after {list(map(str, actions))}"
 
 
-def run_random_actions(config_path, serial, seed, actions, per_episode=25):
+def run_random_actions(config_path, serial, seed, actions, tally, per_episode=25):
     """Alternates random episodes with the golden path, which must pass every time."""
-    tally = Counter()
     dice = random.Random(seed)
     with RLEnvironment(config_path, serial) as env:
         trace = bundle_of(config_path).bundled(env.case.id).trace
@@ -87,5 +90,4 @@ def run_random_actions(config_path, serial, seed, actions, per_episode=25):
             result = env.end()
             assert result.success, result
             tally["golden passes"] += 1
-        assert "The JVM ended" not in env.device.run("logcat -d -s EspressoGym").text
-    return tally
+            assert "The JVM ended" not in env.device.run("logcat -d -s EspressoGym").text
