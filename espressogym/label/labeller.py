@@ -15,7 +15,7 @@ from espressogym.source.analysis import AnalysedTest
 from espressogym.source.project import SourceProject
 from espressogym.source.resources import AppWords
 from espressogym.spec.errors import EspressoGymError
-from espressogym.spec.label import Label, TestRef
+from espressogym.spec.label import Label, Position, TestRef
 from espressogym.spec.reasons import Reason, Rejection
 from espressogym.spec.settings import Settings
 
@@ -107,8 +107,18 @@ class ModelLabeller(Labeller):
         }
 
         def vet(proposed: Label) -> Label | Rejection:
-            label = proposed.model_copy(update={"id": case_id(test.ref)})
+            label = _with_known_columns(test, proposed).model_copy(update={"id": case_id(test.ref)})
             refused = next((why for earlier, why in feedback if earlier == label), None)
             return refused or self._vet_foreign(test, label)
 
         return self._model.ask(json.dumps(question, ensure_ascii=False), vet)
+
+
+def _with_known_columns(test: AnalysedTest, label: Label) -> Label:
+    """Models miscount columns, and the line alone mostly says enough."""
+
+    def mend(at: Position) -> Position:
+        return at if test.step_at(at) else Position(line=at.line)
+
+    checkpoints = tuple(each.model_copy(update={"at": mend(each.at)}) for each in label.checkpoints)
+    return label.model_copy(update={"start": mend(label.start), "checkpoints": checkpoints})

@@ -21,7 +21,7 @@ HANG = object()
 
 
 def answer(goal=GOAL, start=14, checkpoint=16):
-    checkpoints = [{"id": "saved", "at": {"line": checkpoint}}]
+    checkpoints = [{"id": "saved", "at": {"line": checkpoint, "column": 3}}]
     label = {"id": "any", "goal": goal, "start": {"line": start}, "checkpoints": checkpoints}
     return json.dumps({"is_task": True, "why": "People take notes.", "label": label})
 
