@@ -4,7 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from espressogym.release.sources import open_cases
     from espressogym.runtime.environment import RLEnvironment
+    from espressogym.runtime.feed import feed
     from espressogym.runtime.results import CheckpointState, HealthKind, StepResult
     from espressogym.spec.case import Policy
     from espressogym.spec.errors import EspressoGymError
@@ -17,6 +19,8 @@ _HOMES = {
     "Policy": "espressogym.spec.case",
     "RLEnvironment": "espressogym.runtime.environment",
     "StepResult": "espressogym.runtime.results",
+    "feed": "espressogym.runtime.feed",
+    "open_cases": "espressogym.release.sources",
 }
 
 __all__ = [
@@ -26,6 +30,8 @@ __all__ = [
     "Policy",
     "RLEnvironment",
     "StepResult",
+    "feed",
+    "open_cases",
 ]
 
 

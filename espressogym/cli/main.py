@@ -16,6 +16,7 @@ from espressogym.cli import (
     markers,
     mint,
     play,
+    release,
     report,
     verify,
 )
@@ -41,6 +42,10 @@ for command in (
     report.report,
     report.explain,
     verify.verify,
+    release.release,
+    release.browse,
+    release.publish,
+    release.pull,
     play.play,
 ):
     app.command()(command)
