@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from espressogym.spec.settings import Settings
-from espressogym.spec.shipped import shipped
+from espressogym.spec.shipped import digest_of_code, shipped
 from espressogym.toolchain.jdk import ensure_jdk
 from espressogym.toolchain.maven import resolve
 from espressogym.toolchain.provision import ToolchainError, provision
@@ -56,6 +56,8 @@ _DEVICE_OPTIONS = [
     # Standard output is the log that the daemon reads.
     *("-Xlog:disable", "-XX:+DisplayVMOutputToStderr", "-XX:-PrintWarnings"),
     *("-Duser.timezone=UTC", "-Duser.language=en", "-Duser.country=US", "-Djava.awt.headless=true"),
+    # Lets an older Mockito make mocks on this JDK.
+    "-Dnet.bytebuddy.experimental=true",
     *(
         f"--add-opens=java.base/{package}=ALL-UNNAMED"
         for package in (
@@ -87,8 +89,9 @@ def jvm_launch(settings: Settings) -> JvmLaunch:
     java = str(jdk / "bin" / "java")
     jars = resolve([*_ROBOLECTRIC, *_LIBRARIES], settings, transitive=False)
     robolectric, libraries = jars[: len(_ROBOLECTRIC)], jars[len(_ROBOLECTRIC) :]
-    sources = sorted(shipped("android_sdk_kotlin/device").rglob("*.kt"))
-    version = _digest([Path(__file__), *sources])
+    sources = shipped("android_sdk_kotlin/device")
+    inputs = [digest_of_code(sources), _ROBOLECTRIC, _LIBRARIES, _COMPILER_OPTIONS, FRAMEWORKS]
+    version = hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]
     api_level = settings.device.api_level
 
     def compile_device(folder: Path) -> None:
@@ -96,7 +99,7 @@ def jvm_launch(settings: Settings) -> JvmLaunch:
         _run(
             [java, *_LEAN, "-cp", _joined(compiler), "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler"],
             [*_COMPILER_OPTIONS, "-cp", _joined([_android(_COMPILE_API_LEVEL, settings), *jars])],
-            ["-d", folder / "device.jar", *sources],
+            ["-d", folder / "device.jar", sources],
         )
 
     title = "the embedded device"
@@ -119,10 +122,6 @@ def jvm_launch(settings: Settings) -> JvmLaunch:
 def _android(api_level: int, settings: Settings) -> Path:
     coordinate = f"org.robolectric:android-all:{FRAMEWORKS[api_level]}"
     return resolve([coordinate], settings, transitive=False)[0]
-
-
-def _digest(files: Iterable[Path]) -> str:
-    return hashlib.sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest()[:16]
 
 
 def _joined(jars: Iterable[Path]) -> str:

@@ -13,11 +13,11 @@ fun dumpsys(words: Words, terminal: Terminal): Int {
     val service = words.next()
     val describe: (SystemServices?) -> String = when (service) {
         "window" -> ::windows
-        "activity" -> ::activities
+        "activity" -> if (words.next() == "processes") ({ _ -> processes() }) else ::activities
         "display" -> ::display
         "input" -> { system -> "INPUT MANAGER (dumpsys input)\n  SurfaceOrientation: ${system?.display?.rotation ?: 0}" }
         "input_method" -> { _ -> "Current Input Method Manager state:\n  mInputShown=false" }
-        "power" -> { _ -> "POWER MANAGER (dumpsys power)\n  mWakefulness=Awake" }
+        "power" -> { _ -> "POWER MANAGER (dumpsys power)\n  mWakefulness=Awake\n  mHoldingDisplaySuspendBlocker=true" }
         null, "-l" -> { _ -> "Currently running services:\n  activity\n  display\n  input\n  input_method\n  power\n  window" }
         else -> return 0.also { terminal.printError("Can't find service: $service") }
     }
@@ -45,6 +45,9 @@ private fun activities(system: SystemServices?) = buildString {
     appendLine("  ACTIVITY ${system?.stack?.top?.name ?: HOME_ACTIVITY.flattenToShortString()} 1 pid=${liveProcess?.pid ?: 1}")
     append("    topResumedActivity=$top\n  ResumedActivity: $top")
 }
+
+private fun processes() = "ACTIVITY MANAGER RUNNING PROCESSES (dumpsys activity processes)" +
+    liveProcess?.run { "\n  *APP* UID 10100 ProcessRecord{${Integer.toHexString(hashCode())} $pid:${info.processName}/u0a100}" }.orEmpty()
 
 private fun display(system: SystemServices?): String {
     val profile = Device.state.profile

@@ -20,7 +20,14 @@ class DeviceServer {
     fun serve() {
         while (true) {
             val channel = server.accept()
-            DeviceThreads.execute { if (!answer(channel)) channel.close() }
+            DeviceThreads.execute {
+                var isHandedOver = false
+                try {
+                    isHandedOver = answer(channel)
+                } finally {
+                    if (!isHandedOver) channel.close()
+                }
+            }
         }
     }
 
@@ -36,11 +43,27 @@ class DeviceServer {
             }
             "connect" -> {
                 val reply = { byte: Byte -> channel.write(ByteBuffer.wrap(byteArrayOf(byte))) }
+                if (request.has("port")) return false.also { forward(channel, request.getInt("port"), reply) }
                 if (AppProcess.current?.sockets?.connectFromShell(request.getString("name"), channel) { reply(1) } == true) return true
                 reply(0)
             }
         }
         return false
+    }
+
+    /** Joins the daemon to a server on the device's own loopback. */
+    private fun forward(daemon: SocketChannel, port: Int, reply: (Byte) -> Any) {
+        val app = runCatching { SocketChannel.open(java.net.InetSocketAddress(java.net.InetAddress.getLoopbackAddress(), port)) }.getOrNull()
+        reply(if (app == null) 0 else 1)
+        app?.use {
+            DeviceThreads.execute { runCatching { pump(daemon, app) }.also { runCatching(app::shutdownOutput) } }
+            runCatching { pump(app, daemon) }
+        }
+    }
+
+    private fun pump(from: SocketChannel, to: SocketChannel) {
+        val buffer = ByteBuffer.allocate(1 shl 16)
+        while (from.read(buffer.clear()) >= 0) to.write(buffer.flip())
     }
 
     @Synchronized

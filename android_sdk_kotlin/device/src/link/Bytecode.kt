@@ -35,6 +35,8 @@ fun callStatic(owner: String, name: String, descriptor: String) = MethodInsnNode
 /** A method's receiver or argument. */
 class Operand(val type: Type, private val slot: Int) {
     fun load() = VarInsnNode(type.getOpcode(Opcodes.ILOAD), slot)
+
+    fun store() = VarInsnNode(type.getOpcode(Opcodes.ISTORE), slot)
 }
 
 fun MethodNode.operands(owner: String): List<Operand> {

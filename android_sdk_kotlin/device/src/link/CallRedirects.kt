@@ -2,6 +2,7 @@ package espressogym.device.link
 
 import org.objectweb.asm.Opcodes
 import org.objectweb.asm.Type
+import org.objectweb.asm.tree.InsnList
 import org.objectweb.asm.tree.InsnNode
 import org.objectweb.asm.tree.MethodInsnNode
 import org.objectweb.asm.tree.MethodNode
@@ -13,14 +14,36 @@ class CallRedirects(lines: List<String>) {
 
     fun rewrite(method: MethodNode) {
         for (call in method.instructions) {
-            if (call !is MethodInsnNode || call.owner !in owners || call.opcode == Opcodes.INVOKESPECIAL) continue
+            if (call !is MethodInsnNode || !call.owner.startsWith("java/") && call.owner !in owners) continue
+            initializeOnReflection(method, call)
+            if (call.owner == "java/util/Date" && call.name == "<init>" && call.desc == "()V") {
+                method.instructions.insertBefore(call, callStatic("espressogym/device/os/ClockKt", "currentTimeMillis", "()J"))
+                call.desc = "(J)V"
+            }
+            if (call.owner !in owners || call.opcode == Opcodes.INVOKESPECIAL) continue
             val descriptor = if (call.opcode == Opcodes.INVOKESTATIC) call.desc else "(L${call.owner};${call.desc.drop(1)}"
             val (_, _, owner, name) = byMethod["${call.owner}.${call.name}"]?.firstOrNull { it[1] == descriptor } ?: continue
             method.instructions.set(call, callStatic(owner, name, descriptor))
         }
     }
 
+    /** Reflection initializes classes too. These calls check their caller, so they stay where they are. */
+    private fun initializeOnReflection(method: MethodNode, call: MethodInsnNode) {
+        val findsClass = call.owner == "java/lang/Class" && call.name == "forName" && call.desc.startsWith("(Ljava/lang/String;")
+        val usesField = call.owner == "java/lang/reflect/Field" && call.name.drop(1).startsWith("et") && call.desc.startsWith("($OBJECT")
+        if (!findsClass && !usesField) return
+        val arguments = Type.getArgumentTypes(call.desc).map { type -> Operand(type, method.maxLocals).also { method.maxLocals += type.size } }
+        val before = InsnList()
+        arguments.asReversed().forEach { before.add(it.store()) }
+        if (usesField) before.add(code(InsnNode(Opcodes.DUP), callStatic(APP_STATICS, "initializeOwner", "(Ljava/lang/reflect/Field;)V")))
+        arguments.forEach { before.add(it.load()) }
+        method.instructions.insertBefore(call, before)
+        val initializes = arguments.getOrNull(1)?.load() ?: InsnNode(Opcodes.ICONST_1)
+        if (findsClass) method.instructions.insert(call, code(InsnNode(Opcodes.DUP), initializes, callStatic(APP_STATICS, "initializeClass", "(Ljava/lang/Class;Z)V")))
+    }
+
     companion object {
+        const val APP_STATICS = "espressogym/device/process/AppStaticsKt"
         const val RESOURCE = "espressogym/redirects.txt"
     }
 }

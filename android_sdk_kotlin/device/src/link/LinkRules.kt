@@ -19,6 +19,7 @@ fun isChosenShadow(name: String): Boolean {
 
 /** Methods that do nothing here, and return zero or null. */
 val SILENCED_METHODS = listOf(
+    "android.app.ActivityThread.reportSizeConfigurations",
     "android.app.ActivityThread.setupGraphicsSupport",
     "android.app.ActivityThread.updateVmProcessState",
     "android.ddm.DdmHandleAppName.setAppName",

@@ -31,6 +31,7 @@ fun main(arguments: Array<String>) {
             }
         }
         put("META-INF/services/${java.nio.charset.spi.CharsetProvider::class.java.name}", espressogym.device.os.LooseCharsetNames::class.java.name.toByteArray())
+        put(espressogym.device.process.AppClassLoader.JVM_MOCK_MAKER, "org.mockito.internal.creation.bytebuddy.ByteBuddyMockMaker".toByteArray())
         put(CallRedirects.RESOURCE, linker.patcher.redirects.joinToString("\n").toByteArray())
     }
     check(linker.patcher.unmatched().isEmpty()) { "These patches fit nothing in API $apiLevel: ${linker.patcher.unmatched()}" }

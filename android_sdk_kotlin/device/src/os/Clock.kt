@@ -84,10 +84,23 @@ fun currentTimeMillis() = Clock.epochMillis()
 @Redirects("java.util.Calendar.getInstance")
 fun calendar(): Calendar = Calendar.getInstance().apply { timeInMillis = Clock.epochMillis() }
 
+@Redirects("java.time.Instant.now")
+fun instant(): java.time.Instant = java.time.Instant.ofEpochMilli(Clock.epochMillis())
+
+@Redirects("java.time.ZonedDateTime.now")
+fun zonedDateTime(): java.time.ZonedDateTime = instant().atZone(java.time.ZoneId.systemDefault())
+
+@Redirects("java.time.OffsetDateTime.now")
+fun offsetDateTime(): java.time.OffsetDateTime = zonedDateTime().toOffsetDateTime()
+
+@Redirects("java.time.LocalDateTime.now")
+fun localDateTime(): java.time.LocalDateTime = zonedDateTime().toLocalDateTime()
+
 @Redirects("java.lang.Thread.sleep")
 fun sleep(millis: Long) {
     require(millis >= 0) { "timeout value is negative" }
     val wait = Clock.Wait(Clock.after(minOf(millis, NEVER / MILLISECOND) * MILLISECOND), Thread.currentThread()::isInterrupted)
+    espressogym.device.process.AppProcess.ofThisThread()?.pacer?.onSleep(wait.deadline)
     while (!wait.isOver) Clock.park(wait)
     checkAlive()
     if (Thread.interrupted()) throw InterruptedException("sleep interrupted")

@@ -6,21 +6,31 @@ import java.net.URL
 import java.net.URLClassLoader
 import java.util.Collections
 import java.util.Enumeration
+import java.util.zip.ZipFile
 
-/** The classes of an app and its tests. */
-class AppCode private constructor(private val classpath: List<String>) {
-    val loader = AppClassLoader(classpath)
+/** Keeps the classes of the last app loaded, so that its next process starts with compiled code. */
+object AppCode {
+    @Volatile var loaded: AppClassLoader? = null
+        private set
 
-    fun release() = loader.close()
-
-    companion object {
-        fun of(packages: List<String>) = AppCode(packages.flatMap { Device.state.packageNamed(it)!!.classpath }.distinct())
+    fun loaderFor(packages: List<String>): AppClassLoader {
+        val classpath = packages.flatMap { Device.state.packageNamed(it)!!.classpath }.distinct()
+        loaded?.takeIf { it.classpath == classpath && it.isReusable }?.let { return it }
+        loaded?.close()
+        return AppClassLoader(classpath).also { loaded = it }
     }
 }
 
 /** Sees the framework, the JDK and the app's own jars, but none of the device's libraries. */
-class AppClassLoader(classpath: List<String>) : URLClassLoader(classpath.map { File(it).toURI().toURL() }.toTypedArray(), getPlatformClassLoader()) {
+class AppClassLoader(val classpath: List<String>) : URLClassLoader(classpath.map { File(it).toURI().toURL() }.toTypedArray(), getPlatformClassLoader()) {
+    private val jars = classpath.map(::ZipFile)
+    val statics = AppStatics(this)
+
+    /** Classes generated at run time have statics that we cannot reset. */
+    val isReusable get() = findLoadedClass("net.bytebuddy.ByteBuddy") == null
+
     override fun loadClass(name: String, resolve: Boolean): Class<*> {
+        findLoadedClass(name)?.let { return it }
         if (FRAMEWORK.any(name::startsWith) && BUNDLED.none(name::startsWith)) {
             try {
                 return getSystemClassLoader().loadClass(name)
@@ -28,21 +38,37 @@ class AppClassLoader(classpath: List<String>) : URLClassLoader(classpath.map { F
                 // Libraries may add to the framework's packages.
             }
         }
-        return super.loadClass(name, resolve)
+        if (JDK.any(name::startsWith)) return super.loadClass(name, resolve)
+        return synchronized(getClassLoadingLock(name)) { findLoadedClass(name) ?: findClass(name) }
     }
 
     override fun findClass(name: String): Class<*> {
         val path = name.replace('.', '/') + ".class"
-        val source = findResource(path) ?: getSystemResource(path)?.takeIf { name.startsWith("android.test.") } ?: throw ClassNotFoundException(name)
-        val bytes = adaptAppClass(source.openStream().use { it.readAllBytes() })
-        return defineClass(name, bytes, 0, bytes.size)
+        val source = jars.firstNotNullOfOrNull { jar -> jar.getEntry(path)?.let(jar::getInputStream) }
+            ?: (if (name.startsWith("android.test.")) getSystemResourceAsStream(path) else null)
+            ?: throw ClassNotFoundException(name)
+        val bytes = AppBytecode(source.use { it.readAllBytes() }, statics).adapted()
+        return defineClass(name, bytes, 0, bytes.size).also(statics.definedClasses::add)
     }
 
-    private companion object {
-        val FRAMEWORK = listOf("android.", "com.android.", "dalvik.", "libcore.", "javax.microedition.", "org.apache.http.", "org.json.", "org.xmlpull.", "espressogym.device.")
+    override fun findResources(name: String): Enumeration<URL> =
+        if (name == MOCK_MAKER) Collections.enumeration(listOf(getSystemResource(JVM_MOCK_MAKER))) else super.findResources(name)
+
+    override fun close() {
+        super.close()
+        jars.forEach(ZipFile::close)
+    }
+
+    companion object {
+        private val FRAMEWORK = listOf("android.", "com.android.", "dalvik.", "libcore.", "javax.microedition.", "org.apache.http.", "org.json.", "org.xmlpull.", "espressogym.device.")
+        private val JDK = listOf("java.", "javax.", "jdk.", "sun.", "com.sun.", "org.w3c.", "org.xml.")
 
         /** android.test extends JUnit, which only the app has. */
-        val BUNDLED = listOf("android.test.", "android.support.", "android.arch.")
+        private val BUNDLED = listOf("android.test.", "android.support.", "android.arch.")
+
+        /** Mockito's plug-ins for Android write dex, so it is pointed back at its own way of making mocks. */
+        private const val MOCK_MAKER = "mockito-extensions/org.mockito.plugins.MockMaker"
+        const val JVM_MOCK_MAKER = "espressogym/mock-maker.txt"
 
         init {
             registerAsParallelCapable()

@@ -40,7 +40,7 @@ class AppProcess private constructor(val info: ApplicationInfo, val instrumentat
     }
 
     val pid = ++lastPid
-    val code = AppCode.of(listOfNotNull(instrumentation?.component?.packageName, info.packageName).distinct())
+    val loader = AppCode.loaderFor(listOfNotNull(instrumentation?.component?.packageName, info.packageName).distinct())
     val sockets = LocalSockets()
     val pacer = Pacer(this)
     val system = SystemServices(this)
@@ -126,11 +126,12 @@ class AppProcess private constructor(val info: ApplicationInfo, val instrumentat
             blocking.forEach { (resource, close) -> runCatching { close(resource) } }
             val survivors = stopThreads(this)
             check(survivors.isEmpty()) { "These threads would not stop: ${survivors.map { "${it.name} at ${it.stackTrace.take(8)}" }}" }
+            check(java.util.concurrent.ForkJoinPool.commonPool().isQuiescent) { "The common pool is still at work" }
             (others + release()).forEach { (resource, close) -> runCatching { close(resource) } }
             EventLoop.all.clear()
             FrameworkStatics.restore()
             JvmGlobals.restore()
-            code.release()
+            loader.statics.reset()
             current = null
             isKilling = false
             instrumentation?.onProcessGone()

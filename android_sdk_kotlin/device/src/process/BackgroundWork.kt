@@ -13,12 +13,21 @@ class BackgroundWork(private val process: AppProcess) {
     /** The names of threads that outlasted our patience, such as a game loop. */
     private val restless = HashSet<String>()
 
+    private val threads get() = process.threads().filter { it !== process.mainThread }
+
+    // One thread may wake another and fall asleep between two looks, so calm must be seen twice.
+    fun isBusy() = threads.any(::isBusy) || threads.any(::isBusy)
+
+    /** Whether a task is due on one of the JDK's timers, which know nothing of skipped time. */
+    fun waitsForWall() = threads.any { thread ->
+        thread.state == Thread.State.TIMED_WAITING && thread.stackTrace.any { it.className.endsWith("DelayedWorkQueue") || it.className == "java.util.TimerThread" }
+    }
+
     fun isWorthWaitingFor(): Boolean {
-        val threads = process.threads().filter { it !== process.mainThread }
-        // One thread may wake another and fall asleep between two looks, so calm must be seen twice.
-        val busy = busyNames(threads).ifEmpty { busyNames(threads) }
-        restless.retainAll(busy)
-        if (restless.containsAll(busy)) {
+        val busy = if (isBusy()) threads.filter(::isBusy).mapTo(HashSet()) { it.name } else null
+        if (busy?.isEmpty() == true) return true
+        restless.retainAll(busy.orEmpty())
+        if (busy == null || restless.containsAll(busy)) {
             busySince = 0
             return false
         }
@@ -26,8 +35,6 @@ class BackgroundWork(private val process: AppProcess) {
         if (System.nanoTime() - busySince > PATIENCE) restless.addAll(busy)
         return true
     }
-
-    private fun busyNames(threads: List<Thread>): Set<String> = threads.filter(::isBusy).mapTo(HashSet()) { it.name }
 
     private fun isBusy(thread: Thread): Boolean {
         if (Clock.waits[thread]?.isOver == true) return true

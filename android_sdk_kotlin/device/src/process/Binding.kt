@@ -61,7 +61,7 @@ private const val BIND_APPLICATION = 110
 fun createClassLoader(apk: LoadedApk) {
     val process = AppProcess.calling()
     val isOurs = process.hosts(apk.packageName)
-    val loader = if (isOurs) process.code.loader else ClassLoader.getSystemClassLoader()
+    val loader = if (isOurs) process.loader else ClassLoader.getSystemClassLoader()
     val factory = if (isOurs) apk.call("createAppFactory", apk.applicationInfo, loader) as AppComponentFactory else AppComponentFactory.DEFAULT
     apk.setFields(
         "mDefaultClassLoader" to loader,

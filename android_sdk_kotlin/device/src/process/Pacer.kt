@@ -28,6 +28,8 @@ class Pacer(private val process: AppProcess) {
 
     @Volatile private var isParked = false
 
+    @Volatile private var hurryUntil = 0L
+
     @Synchronized
     fun park(clock: LongPredicate?) {
         if (isParked) return
@@ -77,7 +79,7 @@ class Pacer(private val process: AppProcess) {
             return 0
         }
         // Animations are functions of time, so every other frame can be left out.
-        val next = if (isAnimating) now + 2 * FRAME else Clock.waits.values.fold(deadline) { first, wait -> minOf(first, wait.deadline) }
+        val next = if (isAnimating) now + 2 * FRAME else nextDeadline(deadline)
         Clock.skipTo(minOf(next, end))
         request.hasPumped = false
         return 0
@@ -86,11 +88,36 @@ class Pacer(private val process: AppProcess) {
     @Synchronized
     private fun followWall(deadline: Long): Long {
         Clock.setFrozen(Device.state.profile.freezesClock && (isParked || process.instrumentation == null))
+        if (!isParked && process.instrumentation != null) return hurryTest(deadline)
         if (testClock == null) return deadline
         if (Clock.nanos() - pumpedAt < FRAME) return minOf(deadline, pumpedAt + FRAME)
         pump()
         return minOf(deadline, pumpedAt + if (isTestClockBusy) FRAME else IDLE_PUMP)
     }
+
+    /** A test has just done something, and will wait for the frames and short timers that follow. */
+    fun onTestAction() {
+        hurryUntil = maxOf(hurryUntil, Clock.nanos() + HURRY_HORIZON)
+    }
+
+    /** A test's own sleep is skipped too, unless it may be waiting for a scheduler that follows the wall. */
+    fun onSleep(deadline: Long) {
+        if (isParked || !Thread.currentThread().name.startsWith("Instr: ") || deadline - Clock.nanos() > LONGEST_SKIPPED_SLEEP) return
+        if (background.waitsForWall()) return
+        hurryUntil = maxOf(hurryUntil, deadline)
+        process.mainLoop?.wake()
+    }
+
+    /** Skips a wait that every thread would sit out, but only so far that no timeout of the test's can expire. */
+    private fun hurryTest(deadline: Long): Long {
+        val next = nextDeadline(deadline)
+        if (next > hurryUntil) return deadline
+        if (background.isBusy() || process.mainLoop!!.isWoken) return minOf(deadline, Clock.nanos() + MILLISECOND / 2)
+        Clock.skipTo(next)
+        return 0
+    }
+
+    private fun nextDeadline(ofMainThread: Long) = Clock.waits.values.fold(ofMainThread) { first, wait -> minOf(first, wait.deadline) }
 
     /** Brings the test's clock up to ours. Returns false if there is none. */
     @Synchronized
@@ -105,6 +132,8 @@ class Pacer(private val process: AppProcess) {
         /** Past a double tap and the usual debounce, and short of a cursor's blink. */
         const val TIMER_HORIZON = 400 * MILLISECOND
         const val ANIMATION_LIMIT = 3000 * MILLISECOND
+        const val HURRY_HORIZON = 450 * MILLISECOND
+        const val LONGEST_SKIPPED_SLEEP = 10_000 * MILLISECOND
         const val AFTERMATH = 64 * MILLISECOND
         const val IDLE_PUMP = 250 * MILLISECOND
         const val BACKGROUND_POLL = MILLISECOND / 10

@@ -48,6 +48,7 @@ class ActivityStack(private val process: AppProcess) {
     }
 
     fun update() {
+        process.pacer.onTestAction()
         val top = top
         for (activity in all.filter { it.state == State.RESUMED && (it !== top || it === covered || it.hasDeliveries) }) activity.pause()
         val visible = aboveHome.let { it.drop(maxOf(0, it.indexOfLast(ActivityRecord::isOpaque))) }

@@ -35,6 +35,7 @@ class InputDispatcher(private val process: AppProcess) {
 
     /** The target is chosen on the main thread, after whatever earlier events have set off there. */
     fun inject(event: InputEvent, waits: Boolean): Boolean {
+        process.pacer.onTestAction()
         val copy = event.copy()
         val done = CompletableFuture<Unit>()
         process.post { dispatch(copy, done, FOCUS_RETRIES) }

@@ -1,0 +1,126 @@
+package espressogym.device.process
+
+import espressogym.device.link.STATIC_INITIALIZER
+import espressogym.device.os.call
+import java.lang.reflect.Field
+import java.lang.reflect.Modifier
+import java.util.concurrent.ConcurrentHashMap
+import java.util.concurrent.ConcurrentLinkedQueue
+
+const val STATIC_CLEARER = "__staticClearer__"
+private const val MAX_SITES = 1 shl 20
+
+/** Whether the class behind each site has been initialized in this process. */
+private val isReady = BooleanArray(MAX_SITES)
+
+/** App code calls this wherever the JVM would initialize a class. */
+fun initializeSite(site: Int) {
+    if (!isReady[site]) AppCode.loaded!!.statics.initialize(site)
+}
+
+fun initializeClass(type: Class<*>, isWanted: Boolean) {
+    if (isWanted) (type.classLoader as? AppClassLoader)?.statics?.stateOf(type)?.initialize()
+}
+
+fun initializeOwner(field: Field) = initializeClass(field.declaringClass, Modifier.isStatic(field.modifiers))
+
+/**
+ * Initializes the app's classes in the JVM's place, so that they can be uninitialized again.
+ *
+ * Each process thus starts with untouched statics and runs the same initializers in the same order,
+ * while the classes stay loaded and compiled. The method is that of Bell and Kaiser's VMVM.
+ */
+class AppStatics(private val loader: ClassLoader) {
+    /** A class, or a use of a static field, which may be inherited from another. */
+    private class Site(val owner: String, val field: String?) {
+        var state: ClassState? = null
+    }
+
+    inner class ClassState(private val type: Class<*>) {
+        private val isStateful = type.classLoader === loader && declaredStatics.containsKey(type.name)
+        private val initializer by lazy { type.getDeclaredMethod(STATIC_INITIALIZER).apply { isAccessible = true } }
+        private val clearer by lazy { type.getDeclaredMethod(STATIC_CLEARER).apply { isAccessible = true } }
+        private var hasStarted = false
+        private var hasFailed = false
+
+        @Volatile var isDone = false
+            private set
+
+        fun initialize() {
+            if (!isDone) initializeLocked()
+        }
+
+        /** As in the JVM, other threads wait, and the initializing thread sees the class as it is so far. */
+        @Synchronized
+        private fun initializeLocked() {
+            if (hasFailed) throw NoClassDefFoundError("Could not initialize class ${type.name}")
+            if (hasStarted) return
+            hasStarted = true
+            touched.add(this)
+            try {
+                type.superclass?.let { initializeClass(it, true) }
+                if (isStateful) initializer.call(null, emptyArray())
+                isDone = true
+            } catch (failure: Throwable) {
+                hasFailed = true
+                throw failure as? Error ?: ExceptionInInitializerError(failure)
+            }
+        }
+
+        @Synchronized
+        fun reset() {
+            if (isStateful) clearer.call(null, emptyArray())
+            hasStarted = false
+            hasFailed = false
+            isDone = false
+        }
+    }
+
+    private val sites = ArrayList<Site>()
+    private val siteNumbers = HashMap<String, Int>()
+    private val states = ConcurrentHashMap<Class<*>, ClassState>()
+    private val touched = ConcurrentLinkedQueue<ClassState>()
+
+    /** The static fields of each class that has state to reset. */
+    val declaredStatics = ConcurrentHashMap<String, Set<String>>()
+    val definedClasses = ConcurrentLinkedQueue<Class<*>>()
+
+    @Synchronized
+    fun siteOf(owner: String, field: String? = null) = siteNumbers.getOrPut("$owner;$field") { sites.size.also { sites.add(Site(owner, field)) } }
+
+    fun stateOf(type: Class<*>): ClassState = states[type] ?: states.computeIfAbsent(type, ::ClassState)
+
+    fun initialize(number: Int) {
+        val site = synchronized(this) { sites[number] }
+        val state = site.state ?: resolve(site).also { site.state = it }
+        state.initialize()
+        if (state.isDone) isReady[number] = true
+    }
+
+    fun reset() {
+        isReady.fill(false, 0, synchronized(this) { sites.size })
+        generateSequence(touched::poll).forEach(ClassState::reset)
+        definedClasses.forEach(ReflectionCaches::clear)
+    }
+
+    private fun resolve(site: Site): ClassState {
+        val owner = try {
+            Class.forName(site.owner.replace('/', '.'), false, loader)
+        } catch (missing: ClassNotFoundException) {
+            throw NoClassDefFoundError(site.owner).initCause(missing)
+        }
+        return stateOf(site.field?.let { declarer(owner, it) } ?: owner)
+    }
+
+    private fun declarer(type: Class<*>, field: String): Class<*>? =
+        if (field in declaredStatics[type.name].orEmpty()) type else (type.interfaces.asList() + listOfNotNull(type.superclass)).firstNotNullOfOrNull { declarer(it, field) }
+}
+
+/** What the JDK remembers about a class includes objects that its initializer made, such as enum constants. */
+private object ReflectionCaches {
+    private val fields = listOf("enumConstants", "enumConstantDirectory", "annotationData", "classValueMap", "reflectionData").map {
+        Class::class.java.getDeclaredField(it).apply { isAccessible = true }
+    }
+
+    fun clear(type: Class<*>) = fields.forEach { it.set(type, null) }
+}
