@@ -76,12 +76,8 @@ final class Channel implements Runnable {
     }
 
     /** The next request, or null if none came in time. */
-    JSONObject poll(long millis) {
-        try {
-            return requests.poll(millis, TimeUnit.MILLISECONDS);
-        } catch (InterruptedException timedOut) {
-            return endRequest();
-        }
+    JSONObject poll(long millis) throws InterruptedException {
+        return requests.poll(millis, TimeUnit.MILLISECONDS);
     }
 
     void send(JSONObject message) {

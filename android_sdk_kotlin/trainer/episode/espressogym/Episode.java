@@ -68,8 +68,8 @@ public final class Episode {
         }
         clock.resume();
         while (true) {
-            request = channel.poll(clock.millisBetweenPumps());
             try {
+                request = channel.poll(clock.millisBetweenPumps());
                 if (request == null) {
                     clock.followWallTime();
                 } else if (request.optString("op").equals("end")) {
@@ -78,6 +78,9 @@ public final class Episode {
                 } else if (serve()) {
                     return true;
                 }
+            } catch (InterruptedException timedOut) {
+                finish();
+                throw new IllegalStateException("The waiting test was interrupted.", timedOut);
             } catch (RuntimeException | LinkageError thrown) {
                 if (request != null) {
                     reply(trouble(thrown));
