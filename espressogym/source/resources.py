@@ -20,6 +20,7 @@ _NO_RESOURCES = frozenset({"build", "node_modules", "java", "kotlin", "assets"})
 # The device is set to American English. Later folders win.
 _VALUES = ("values", "values-en", "values-en-rUS")
 _VIEW_FOLDERS = ("layout", "menu", "navigation")
+_SCREENFUL = re.compile("Recycler|List|Grid|Flipper|Pager|Scroll|Fragment|WebView")
 _ESCAPE = re.compile(r'\\u([0-9a-fA-F]{4})|\\(.)|"((?:[^"\\]|\\.)*)"|\s+', re.DOTALL | re.ASCII)
 
 # Strings of Android and AndroidX, which no repository holds.
@@ -214,7 +215,8 @@ def _raw_caption(element: Element, parents: dict[Element, Element]) -> str:
     # A row or a card is known by its first text.
     inner = list(element.iter())
     texts = [text for part in inner if (text := _attribute(part, "text"))]
-    return texts[0] if 0 < len(texts) <= 2 and len(inner) <= 6 else ""
+    is_row = len(inner) <= 6 and not any(_SCREENFUL.search(_widget(part)) for part in inner)
+    return texts[0] if is_row and 0 < len(texts) <= 2 else ""
 
 
 def _unescape(raw: str) -> str:

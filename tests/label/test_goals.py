@@ -53,6 +53,10 @@ def result(app, settings):
             ['onView(allOf(withId(R.id.btnStar), hasSibling(withText("Tea")))).perform(click())'],
             'Tap the star button next to "Tea".',
         ),
+        (
+            ["onView(withRecyclerView(R.id.notes).atPositionOnView(1, -1)).perform(click())"],
+            "Choose the second item in the notes list.",
+        ),
         ([tap("+"), tap("+"), tap("+")], 'Tap "+" 3 times.'),
         (
             [
@@ -129,6 +133,12 @@ def test_a_helpers_name_stands_in_for_gestures_without_words(result):
     helper = "fun selectTool(tool: Tool) { onView(withId(tool.viewId)).perform(click()) }"
     label = result("selectTool(Tool.BRUSH)", SHOWS_DONE, members=helper)
     assert label.goal == 'Select the tool "brush".' + DONE
+
+
+def test_a_retried_tap_is_asked_for_once(result):
+    helper = "fun tryAction(act: () -> Unit) = try { act() } catch (e: Exception) { act() }"
+    label = result(f"tryAction {{ {tap('Start')} }}", SHOWS_DONE, members=helper)
+    assert label.goal == 'Choose "Start".' + DONE
 
 
 def test_what_cannot_be_worded_is_left_to_the_setup(result):

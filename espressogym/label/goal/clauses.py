@@ -23,7 +23,9 @@ from espressogym.label.goal.phrases import (
 )
 
 _CHOICE = re.compile(r'choose "[^"]*"(( >|, then) "[^"]*")*')
-_DISMISSES = re.compile(r"(?i)(not? |later|maybe|skip|get started|continue|next$|done$|back$)")
+_DISMISSES = re.compile(
+    r"(?i)(not? |later|maybe|skip|get started|continue|select |go |next$|done$|back$)"
+)
 
 
 class Composer:
@@ -165,7 +167,7 @@ class Composer:
                 f"{'choose' if deed.target.index is not None else 'tap'} {phrase_of(deed.target)}"
             )
         said = label.lower().split()
-        if verb in CREATES and len(said) == 2:
+        if verb in CREATES and len(said) == 2 and said[1] not in PARTICLES:
             thing = with_article(" ".join(said) if verb == "new" else said[1])
             made = f"{'create' if verb == 'new' else verb} {thing}"
             entries = self._entries()

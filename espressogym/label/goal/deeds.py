@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby, takewhile
 
-from espressogym.label.goal.gestures import Deed, Doing, Unwordable, read_gesture
+from espressogym.label.goal.gestures import RETRYING, Deed, Doing, Unwordable, read_gesture
 from espressogym.label.goal.helpers import helper_phrase
 from espressogym.label.goal.identifiers import FIELD
 from espressogym.source.effects import Effect, Verb
@@ -43,6 +43,8 @@ def _read_group(actions: Sequence[Effect], words: AppWords, depth: int) -> list[
             if summary is None:
                 raise
             inner = []
+        if RETRYING.search(call.name):
+            inner = list({_wording(deed): deed for deed in inner}.values())
         is_clear = bool(inner) and not any(deed.is_guesswork for deed in inner)
         deeds += inner if is_clear or summary is None else [Deed(Doing.OTHER, summary)]
     return deeds

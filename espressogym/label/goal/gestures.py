@@ -42,7 +42,7 @@ _STANDARD = {
 }
 _DIRECTIONS = ("left", "right", "up", "down")
 _PLACES = frozenset({"left", "right", "top", "bottom", "center", "middle"})
-_RETRYING = re.compile(r"\btry|[rR]etry|[fF]laky|\bwait")
+RETRYING = re.compile(r"\btry(Action|Again|Until|\b)|\bretry|[fF]laky|\bwait")
 
 
 class Unwordable(Exception):
@@ -87,7 +87,7 @@ class Deed:
 
 def read_gesture(action: Effect, words: AppWords) -> Deed:
     """Raises Unwordable."""
-    retries = action.optional or _RETRYING.search(" ".join(action.via))
+    retries = action.optional or RETRYING.search(" ".join(action.via))
     if action.repeated and action.verb is not Verb.SCROLL and not retries:
         raise _unwordable(action.call, "runs in a loop, an unknown number of times")
     return replace(_read(action, _innermost(action.call), words), optional=action.optional)

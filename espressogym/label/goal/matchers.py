@@ -44,6 +44,7 @@ _INDEXED = re.compile(
 )
 _AROUND = re.compile(r"DescendantOf|Ancestor|Parent$|^isIn$")
 _INSIDE = re.compile(r"(has|with)(Any)?(Descendant|Child)$")
+_OWN_BUTTON = re.compile(r"(?!.*(Compat|Material|Floating|Image|Icon))([A-Z][a-z]+){3,}Button$")
 _PACKAGE_NAME = re.compile(r"android|[a-z]+(\.[a-z]\w*){2,}|com\.\w+")
 
 
@@ -159,7 +160,10 @@ class _Reader:
             return
         is_text = view.widget.endswith("TextView")
         target.noun = noun_of(view.widget) or ("" if is_text else noun_of(name)) or target.noun
-        target.name = name_of(name, file=view.file)
+        # An app's own button class says what it is for.
+        target.name = name_of(
+            view.widget if _OWN_BUTTON.match(view.widget) else name, file=view.file
+        )
         if not target.name and (icon := identifiers.icon_name(view.icon, file=view.file)):
             target.name = icon
         if view.caption and not target.label:
@@ -211,12 +215,15 @@ class _Reader:
             target.noun = target.noun or (FIELD if "SetText" in name else noun_of(name))
         if name in ("onFirst", "onLast", "first", "last", "firstChild", "lastChild"):
             target.index = -1 if "ast" in name else 0
+        numbers = [a.value for a in call.args if type(a.value) is int]
+        if numbers and (counted := text_of(call, self._words)):
+            target.label, target.captioned = counted, False
+            return
+        if numbers and _INDEXED.search(name) and "Plural" not in name:
+            target.index = numbers[0]
+        elif numbers and not name.startswith("wait"):
+            target.obscure = True
         for argument in call.args:
-            if type(argument.value) is not int:
-                self._read(argument, role)
-            elif _INDEXED.search(name):
-                target.index = argument.value
-            elif not name.startswith("wait"):
-                target.obscure = True
+            self._read(argument, role)
         if "Hint" in name:
             target.noun = FIELD

@@ -17,13 +17,18 @@ _IMPERATIVES = CREATES | word_set(
     " enable export hide import log mark move open redo refresh remove rename reset restore save"
     " search send set share show sign sort submit undo update"
 )
-PARTICLES = word_set("all as by down for from in it me more less now off on out to up with")
+PARTICLES = word_set(
+    "above after all another as before below by down for from here in it less me more new now"
+    " off on out to under up with"
+)
 _ACTS_ON_SELECTION = word_set("archive copy delete edit remove rename restore share")
 
 
 def entry_phrase(deed: Deed) -> str:
     if deed.appends:
         return f"{quoted(deed.text)} after it"
+    if deed.text.startswith(" ") and not deed.replaces:
+        return f"{quoted(deed.text)} at the end of {field_phrase(deed.target)}"
     name = field_name(deed.target)
     return f"{quoted(deed.text)} {f'as the {name}' if name else f'in {field_phrase(deed.target)}'}"
 
