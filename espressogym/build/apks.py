@@ -20,6 +20,7 @@ from espressogym.build.workcopy import WorkingCopy
 from espressogym.spec.files import write_atomically
 from espressogym.spec.settings import Settings
 from espressogym.store.blobs import BlobStore
+from espressogym.toolchain.slots import build_slot
 
 MAX_ATTEMPTS = 40
 _log = logging.getLogger(__name__)
@@ -52,7 +53,8 @@ class ProjectBuilder:
     def build(self, test_files: Iterable[Path], *, compile_only: bool = False) -> BuildResult:
         """With `compile_only`, stops once the tests compile, and gives no APKs."""
         files = sorted({(self._root / file).resolve() for file in test_files})
-        attempt = self._build_with_repairs(files, compile_only)
+        with build_slot(self._settings):
+            attempt = self._build_with_repairs(files, compile_only)
         reports = attempt.reports or ()
         modules = [self._module_build(report, attempt) for report in reports]
         if attempt.reports is None:

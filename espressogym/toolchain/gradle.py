@@ -1,4 +1,4 @@
-"""Runs Gradle confined, one build to a slot."""
+"""Runs Gradle confined, within time and memory limits."""
 
 import json
 import logging
@@ -21,7 +21,6 @@ from espressogym.toolchain.jdk import DEFAULT_JDK, ensure_jdk
 from espressogym.toolchain.network import network_properties
 from espressogym.toolchain.provision import ToolchainError
 from espressogym.toolchain.shell import Outcome, Shell
-from espressogym.toolchain.slots import build_slot
 
 DEFAULT_GRADLE = "8.11.1"
 _SCRIPTS = shipped("pipeline/gradle")
@@ -99,16 +98,15 @@ class GradleSession:
             **(request or {}),
         }
         self._request.write_text(json.dumps(content, default=str))
-        with build_slot(self._settings):
-            if not (self._shell and self._shell.is_open):
-                self._shell = self._start_shell()
-            return self._shell.run(
-                [*self._launch(), *self._options(self._shell.is_confined), *args],
-                seconds=seconds or self._settings.build_timeout_seconds,
-                # Compiled code, class metadata and native tools come on top of the heap.
-                memory_mb=2 * self._settings.build_memory_mb,
-                watch=_Progress(self.setup.project.name),
-            )
+        if not (self._shell and self._shell.is_open):
+            self._shell = self._start_shell()
+        return self._shell.run(
+            [*self._launch(), *self._options(self._shell.is_confined), *args],
+            seconds=seconds or self._settings.build_timeout_seconds,
+            # Compiled code, class metadata and native tools come on top of the heap.
+            memory_mb=2 * self._settings.build_memory_mb,
+            watch=_Progress(self.setup.project.name),
+        )
 
     def _start_shell(self) -> Shell:
         setup = self.setup
@@ -195,7 +193,10 @@ class GradleSession:
 def run_gradle(
     project: Path, args: Sequence[str], settings: Settings, *, writable: Sequence[Path] = ()
 ) -> Outcome:
-    """Runs one of EspressoGym's own builds in place, and raises if it fails."""
+    """Runs one of EspressoGym's own builds in place, and raises if it fails.
+
+    It takes no build slot: these runs only download, and a slot's holder may be waiting for them.
+    """
     setup = GradleSetup(
         project,
         ensure_gradle(DEFAULT_GRADLE, settings),

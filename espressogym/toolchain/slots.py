@@ -1,5 +1,6 @@
 """Bounds how many builds run at once on one machine."""
 
+import fcntl
 import itertools
 import logging
 from collections.abc import Iterator
@@ -18,8 +19,13 @@ def build_slot(settings: Settings) -> Iterator[None]:
     folder = settings.cache_dir / "slots"
     folder.mkdir(parents=True, exist_ok=True)
     slots = [FileLock(folder / f"{index}.lock") for index in range(settings.build_slots)]
-    # Whoever waits holds the door, so a run that has just finished cannot slip in again first.
-    with FileLock(folder / "door.lock"):
+    # Only the head of the queue watches the slots. The rest sleep in the kernel, in order.
+    with (folder / "door.lock").open("w") as door:
+        try:
+            fcntl.flock(door, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            _log.info("Waiting behind other builds")
+            fcntl.flock(door, fcntl.LOCK_EX)
         slot = _first_free(slots)
     try:
         yield

@@ -9,6 +9,7 @@ from espressogym.build.repair.scripts import catalog_accessors, remove_lines, re
 from espressogym.build.repair.site import Site
 from espressogym.build.rules import load_rules
 
+_SHAPES_THE_APP = re.compile(r"^(?:android|dependencies|\w+projects)\s*\{|\bext(?:ra)?\b", re.M)
 _TEMPLATE_WORDS = ("example", "sample", "template", "dist", "default", "defaults")
 
 
@@ -41,11 +42,16 @@ def remove_leftovers(site: Site, places: list[str]) -> list[str]:
     details = []
     for path in sorted(lines.keys() & set(build_files(site.root))):
         text = read_build_file(path)
-        cut = remove_lines(text, lines[path], keep=load_rules().essential_statements)
+        name = str(path.relative_to(site.root))
+        if path.name.startswith(("build.", "settings.")) or _SHAPES_THE_APP.search(text):
+            cut = remove_lines(text, lines[path], keep=load_rules().essential_statements)
+            detail = f"statement at {name}:{','.join(map(str, sorted(lines[path])))} removed"
+        else:
+            # An applied script of tasks alone would otherwise cost a run for each of its lines.
+            cut, detail = "", f"{name} emptied"
         if cut != text:
             site.copy.change({path: cut}, "Remove what configured a removed plugin")
-            numbers = ",".join(map(str, sorted(lines[path])))
-            details.append(f"statement at {path.relative_to(site.root)}:{numbers} removed")
+            details.append(detail)
     return details
 
 
