@@ -78,6 +78,7 @@ def census_table(funnels: Mapping[str, Funnel]) -> str:
     spread = spread_of([funnel.strict for funnel in funnels.values()])
     summary = (
         f"Projects with strict tests: {spread.projects}. Median: {spread.median:g}. "
-        f"Share of the top 10%: {spread.top_tenth_share:.0%}. Inverse HHI: {spread.inverse_hhi:.1f}."
+        f"Share of the top 10%: {spread.top_tenth_share:.0%}. "
+        f"Inverse HHI: {spread.inverse_hhi:.1f}."
     )
     return "\n".join([*lines, "", summary])

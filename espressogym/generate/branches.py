@@ -61,7 +61,7 @@ def _group_actions(
         is_cut = not group or any(group[-1].index < cut < step.index for cut in cuts)
         is_next_action = (
             not is_cut
-            and _acts([step])
+            and _acts([each for each in steps if each.node is step.node])
             and _acts(group)
             and not step.continuation
             and all(frame.reenterable for s in (group[-1], step) for frame in s.frames[level + 1 :])

@@ -221,13 +221,15 @@ def _step_at(test: AnalysedTest, position: Position) -> Step:
 def _first_check(test: AnalysedTest, checkpoint: LabelledCheckpoint) -> Step:
     """The label may point at the declarations before a check, or at the chain that ends in it."""
     first = _step_at(test, checkpoint.at)
+    acting = None
     for step in test.steps[first.index :]:
+        if step.role is Role.CHANGE or (acting and step.node is not acting.node):
+            break
         if step.role is Role.CHECK:
             return step
         if step.role is Role.MIXED:
             raise mixed_refusal(step)
-        if step.role not in (Role.NEUTRAL, Role.MARKER) and step.node is not first.node:
-            break
+        acting = acting or (step if step.role is Role.ACTION else None)
     raise RefusalError(Reason.INVALID_LABEL, f"No check follows `{checkpoint.id}`.", first)
 
 

@@ -85,9 +85,11 @@ def _texts(value: Expr, named: tuple[str, ...], words: AppWords, depth: int = 12
     if value.variable in named:
         return [f"{{{{{value.variable}}}}}"]
     if value.kind == "template":
-        parts = [(_texts(part, named, words) or [None])[0] for part in value.args]
-        pieces = [p.text if p.text == "" else t for p, t in zip(value.args, parts, strict=True)]
-        return [] if None in pieces else ["".join(map(str, pieces))]
+        parts = [
+            [str(part.value)] if part.kind == "literal" else _texts(part, named, words)
+            for part in value.args
+        ]
+        return ["".join(part[0] for part in parts)] if all(parts) else []
     if value.kind == "literal":
         return [value.text] if value.text else []
     if (text := text_of(value, words)) is not None:

@@ -1,17 +1,15 @@
 """Cuts a test into steps: at statements, at links of chains, and inside lambdas and helpers."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from espressogym.source import syntax
 from espressogym.source.declarations import Function, SourceFile
 from espressogym.source.effects import Effect, Kind, Role, acts_then_checks, role_of
-from espressogym.source.interpret.objects import Trace, Visit
-from espressogym.source.interpret.overloads import assign_arguments
+from espressogym.source.helper_frames import helper_frame
+from espressogym.source.interpret.objects import Trace, Visit, first_visit
 from espressogym.source.rebuild import polled_once, rebuilt
-from espressogym.source.stability import Stability, stability
-from espressogym.source.steps import Frame, Step
+from espressogym.source.steps import PLAIN_OPENING, Frame, Step
 from espressogym.source.vocabulary import calls as known
 from espressogym.spec.label import Position
 
@@ -19,7 +17,6 @@ from espressogym.spec.label import Position
 _TRANSPARENT = known.names(
     "apply with also let invoke perform step onScreen onComposeScreen childAt firstChild lastChild"
 )
-_PLAIN_OPENING = "kotlin.run {"
 
 
 @dataclass(frozen=True)
@@ -56,7 +53,7 @@ class _Splitter:
     def _statement(self, place: _Place) -> None:
         statement = place.statements[-1]
         node = statement.node
-        visit = _visit(place.trace, node)
+        visit = first_visit(place.trace, node)
         if visit and visit.first < visit.last:
             count = len(self.steps)
             if isinstance(node, syntax.Call):
@@ -71,13 +68,13 @@ class _Splitter:
         if isinstance(node, syntax.Declare) and visit:
             step.value = visit.value
             step.replay = self._redeclaration(node, place) if step.effects else None
-        elif isinstance(node, syntax.Assign) and (assigned := _visit(place.trace, node.value)):
+        elif isinstance(node, syntax.Assign) and (assigned := first_visit(place.trace, node.value)):
             step.value = assigned.value
 
     def _redeclaration(self, node: syntax.Declare, place: _Place) -> str | None:
         """`val page = open()` as `val page = Page()`."""
         links = _links(node.value) if node.value else []
-        visits = [visit for link in links if (visit := _visit(place.trace, link))]
+        visits = [visit for link in links if (visit := first_visit(place.trace, link))]
         if not links or len(visits) < len(links):
             return None
         value = self._receiver(links, visits, len(links) - 1, by_variable=False)
@@ -105,7 +102,7 @@ class _Splitter:
             name, blocks = "block", [node]
         else:
             return
-        runs = [(block, run) for block in blocks if (run := _visit(place.trace, block))]
+        runs = [(block, run) for block in blocks if (run := first_visit(place.trace, block))]
         if not runs or not all(block.braced for block, _ in runs):
             return
         if visit.first < runs[0][1].first:
@@ -115,7 +112,7 @@ class _Splitter:
 
     def _chain(self, node: syntax.Call, place: _Place) -> None:
         links = _links(node)
-        found = [_visit(place.trace, link) for link in links]
+        found = [first_visit(place.trace, link) for link in links]
         visits = [visit for visit in found if visit]
         if len(visits) < len(links) or self._helper(node, visits[-1], place):
             return
@@ -181,16 +178,16 @@ class _Splitter:
             return is_plain and self._unwrap_retry(piece, link, runs)
         entry = ""
         if is_kotlin and _is_idle(after) and not run.optional:
-            outer = _visit(piece.place.trace, piece.place.frames[-1].block)
+            outer = first_visit(piece.place.trace, piece.place.frames[-1].block)
             is_helper = bool(outer and run.depth > outer.depth)
+            robot = run.receiver and rebuilt(run.receiver, self.file)
             lends_receiver = bool(outer and run.receiver is not outer.receiver)
             if not before and (is_helper or lends_receiver or link.name in _TRANSPARENT):
                 frame.opening = call + self.file.text(code.start, code.opening_end)
                 if link.name == "step":
-                    frame.opening = _PLAIN_OPENING
-            elif lends_receiver and run.receiver and not has_parameters and is_helper:
-                if robot := rebuilt(run.receiver, self.file):
-                    frame.opening, entry = f"with({robot}) {{", call + "{}"
+                    frame.opening = PLAIN_OPENING["kotlin"]
+            elif lends_receiver and is_helper and not has_parameters and robot:
+                frame.opening, entry = f"with({robot}) {{", call + "{}"
         frame.reenterable = bool(frame.opening)
         is_last = piece.last == piece.place.trace[piece.place.statements[-1].node][0].last
         if not frame.reenterable and not (acts_then_checks(inside) and is_last):
@@ -200,13 +197,24 @@ class _Splitter:
         self.enter(frame, piece.place)
         return True
 
+    def _helper(self, node: syntax.Call, visit: Visit, place: _Place) -> bool:
+        """Opens a helper that checks, if it cannot be polled as a whole."""
+        effects = self.effects[visit.first : visit.last]
+        checks = any(effect.kind is Kind.CHECK for effect in effects)
+        if not visit.function or not visit.trace or not checks or role_of(effects) is Role.CHECK:
+            return False
+        frame = helper_frame(visit.function, node, self.function, place.trace, place.frames)
+        if frame:
+            self.enter(frame, replace(place, trace=visit.trace))
+        return frame is not None
+
     def _unwrap_retry(self, piece: "_Piece", link: syntax.Call, runs: list[Visit]) -> bool:
         """`eventually { check() }` is polled as `check()`."""
         whole, code = piece.place.statements[-1], link.args[-1]
         assert isinstance(code, syntax.Lambda)
         inside = {index for run in runs for index in range(run.first, run.last)}
         own = [self.effects[i] for i in range(piece.first, piece.last) if i not in inside]
-        outer = _visit(piece.place.trace, piece.place.frames[-1].block)
+        outer = first_visit(piece.place.trace, piece.place.frames[-1].block)
         if (
             link is not whole.node
             or piece.receiver
@@ -218,72 +226,8 @@ class _Splitter:
             return False
         source = self.file.text(whole.start, whole.end)
         step = self._add(piece.place, piece.at, piece.first, piece.last, source)
-        opening = "{" if self.file.language == "java" else _PLAIN_OPENING
-        step.replay = opening + self.file.text(code.opening_end, code.end)
+        step.replay = PLAIN_OPENING[self.file.language] + self.file.text(code.opening_end, code.end)
         return True
-
-    def _helper(self, node: syntax.Call, visit: Visit, place: _Place) -> bool:
-        """Opens a call to a helper of the same class that both acts and checks."""
-        helper, effects = visit.function, self.effects[visit.first : visit.last]
-        if not helper or not helper.body or visit.trace is None or node.receiver:
-            return False
-        if role_of(effects) not in (Role.MIXED, Role.CHANGE) or not _checks(effects):
-            return False
-        if helper.owner not in (None, self.function.owner) or helper.signature.receiver:
-            return False
-        is_generic = any(child.type == "type_parameters" for child in helper.node.children)
-        returns = any(
-            isinstance(n, syntax.Jump) and n.keyword == "return" for n in helper.body.walk()
-        )
-        # Inside a lambda with a receiver, the helper's own calls could mean something else.
-        runs = [_visit(place.trace, frame.block) for frame in place.frames[-1:]]
-        borrowed = any(
-            run and run.receiver and run.receiver.name != self._class_name for run in runs
-        )
-        bindings = self._bindings(helper, node, place)
-        if is_generic or returns or borrowed or bindings is None:
-            return False
-        values = [_visit(place.trace, argument) for argument in node.args]
-        is_constant = all(not v or stability(v.value) is Stability.CONSTANT for v in values)
-        opening = " ".join(["{" if self.file.language == "java" else _PLAIN_OPENING, *bindings])
-        frame = Frame(helper.body, helper.name, opening, is_constant, is_helper=True)
-        self.enter(frame, _Place(visit.trace, place.frames, place.statements, place.marker_offset))
-        return True
-
-    @property
-    def _class_name(self) -> str:
-        return self.function.owner.name if self.function.owner else ""
-
-    def _bindings(self, helper: Function, node: syntax.Call, place: _Place) -> list[str] | None:
-        """Declarations that stand for the helper's parameters."""
-        parameters = helper.signature.parameters
-        given = assign_arguments(parameters, tuple(node.args), node.keywords)
-        assert helper.body
-        outer = {name for frame in place.frames for name in _declared_names(frame.block)}
-        outer |= {w for frame in place.frames if frame.is_helper for w in _words(frame.opening)}
-        own = _declared_names(helper.body) | {parameter.name for parameter in parameters}
-        # A local of the test must not capture a name that the helper takes from its class.
-        if given is None or outer & (_words(helper.text) - own):
-            return None
-        bindings, bound, passed_on = [], set(), set()
-        for parameter in parameters:
-            argument = given.get(parameter.name, [parameter.default])[0]
-            if parameter.vararg or argument is None or isinstance(argument, syntax.Lambda):
-                return None
-            visit = _visit(place.trace, argument)
-            text = self.file.text(argument.start, argument.end)
-            is_shadowed = parameter.name in given and bound & _names_in(argument)
-            if is_shadowed or (visit and visit.first < visit.last):
-                return None
-            if text == parameter.name:
-                passed_on.add(text)
-            elif self.file.language == "java":
-                bindings.append(f"{parameter.type} {parameter.name} = {text};")
-                bound.add(parameter.name)
-            else:
-                bindings.append(f"val {parameter.name}: {parameter.type} = {text};")
-                bound.add(parameter.name)
-        return None if outer & (own - passed_on) else bindings
 
 
 @dataclass(frozen=True)
@@ -299,11 +243,6 @@ class _Piece:
     # Its effects.
     first: int
     last: int
-
-
-def _visit(trace: Trace, node: syntax.Node) -> Visit | None:
-    visits = trace.get(node)
-    return visits[0] if visits else None
 
 
 def _links(node: syntax.Node) -> list[syntax.Node]:
@@ -322,14 +261,6 @@ def _is_idle(effects: Sequence[Effect]) -> bool:
     return all(effect.kind is Kind.WAIT for effect in effects)
 
 
-def _checks(effects: Sequence[Effect]) -> bool:
-    return any(effect.kind is Kind.CHECK for effect in effects)
-
-
-def _names_in(node: syntax.Node) -> set[str]:
-    return {part.name for part in node.walk() if isinstance(part, syntax.Name)}
-
-
 def _mentions_it(code: syntax.Lambda) -> bool:
     """Whether it uses its own implicit parameter."""
     pending: list[syntax.Node] = [code.body]
@@ -340,13 +271,3 @@ def _mentions_it(code: syntax.Lambda) -> bool:
         if not isinstance(node, syntax.Lambda):
             pending += node.children()
     return False
-
-
-def _declared_names(block: syntax.Block) -> set[str]:
-    return {
-        name for node in block.walk() if isinstance(node, syntax.Declare) for name in node.names
-    }
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text))

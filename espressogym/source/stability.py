@@ -37,6 +37,9 @@ def stability(value: Expr, settled: frozenset[str] = frozenset()) -> Stability:
         return known[id(part)]
 
     def judge(part: Expr) -> Stability:
+        if part.kind == "name" and "." not in part.name and part.name[0].islower():
+            # A property that a library's class hands down.
+            return Stability.CONSTANT if _LOOKUPS.match(part.name) else Stability.READ
         if part.kind in ("literal", "name", "lambda"):
             return Stability.CONSTANT
         if part.variable in settled and part is not value:

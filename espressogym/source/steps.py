@@ -8,6 +8,9 @@ from espressogym.source.effects import Effect, Kind, Role, role_of
 from espressogym.source.values import Expr
 from espressogym.spec.label import Position
 
+# A bare `run` could mean a member, as it does in Kaspresso.
+PLAIN_OPENING = {"kotlin": "kotlin.run {", "java": "{"}
+
 
 @dataclass(eq=False)
 class Frame:

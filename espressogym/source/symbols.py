@@ -166,7 +166,7 @@ def _nearest(user: SourceFile, found: list[Declaration]) -> list[Declaration]:
     ]
     if len(visible) < 2:
         return visible
-    closeness = {one: len(os.path.commonprefix([one.file.path, user.path])) for one in visible}
+    closeness = {one: len(os.path.commonpath([one.file.path, user.path])) for one in visible}
     visible.sort(key=lambda one: -closeness[one])
     folder = os.path.dirname(visible[0].file.path)
     return [

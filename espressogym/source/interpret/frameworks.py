@@ -124,6 +124,8 @@ class Frameworks(Calls):
             else:
                 self._act(verb, call, subject)
             return subject
+        # A Kakao view's own `click()` hides an imported one.
+        is_factory = "Actions" in origin and not (subject and discarded and self.is_kakao(subject))
         is_espresso = "Actions" not in origin and (not call.receiver or "Espresso" in origin)
         if (
             gestures.ESPRESSO_GLOBAL.match(name)
@@ -139,7 +141,7 @@ class Frameworks(Calls):
             self._act(verb, call, None)
         elif self.view_actions and gestures.INSIDE_VIEW_ACTION.match(name):
             self._act(verb, call, subject)
-        elif subject and "Actions" not in origin and self._takes_gestures(subject, call, discarded):
+        elif subject and not is_factory and self._takes_gestures(subject, call, discarded):
             is_tool = _is_a(subject, "Solo") or subject.type == "UiDevice"
             self._act(verb, call, None if is_tool else subject)
         else:
@@ -165,10 +167,10 @@ class Frameworks(Calls):
 
     def _check(self, call: Expr, subject: Expr | None, env: Env, discarded: bool) -> Expr | None:
         name, receiver = call.name, call.receiver
-        if isinstance(receiver, Instance) and not self._library_supertypes(receiver):
+        is_own = isinstance(receiver, Instance) and not self._library_supertypes(receiver)
+        if is_own and not name.startswith("should"):
             # A method of test code that was not found. Its name proves nothing.
-            if not name.startswith("should"):
-                return None
+            return None
         if name in known.FLUENT_ASSERTIONS and len(call.args) < 2:
             return call
         if (

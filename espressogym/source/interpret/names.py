@@ -8,6 +8,7 @@ from espressogym.source.interpret.machine import Machine
 from espressogym.source.interpret.objects import Env, Instance, Named, unknown
 from espressogym.source.values import Expr
 
+_PACKAGE_ROOTS = frozenset({"android", "androidx", "com", "io", "java", "kotlin", "net", "org"})
 _CONSTANT_NAME = re.compile(r"[A-Z][A-Z0-9_]+$")
 
 
@@ -50,7 +51,7 @@ class Names(Machine):
         if value:
             return value
         if isinstance(receiver, Named) and (
-            receiver.name[0].islower() or _is_static(receiver, name)
+            _is_package(receiver, env.file) or _is_static(receiver, name)
         ):
             dotted, qualified = f"{receiver.name}.{name}", f"{receiver.qualified}.{name}"
             if name[0].isupper() and receiver.name[0].islower():
@@ -168,6 +169,15 @@ class Names(Machine):
 def held_by(value: Expr, variable: str) -> None:
     if value.kind not in ("literal", "name") and not value.variable:
         value.variable = variable
+
+
+def _is_package(named: Named, file: SourceFile) -> bool:
+    """Rather than a property that a library's class hands down."""
+    root = named.name.partition(".")[0]
+    if not named.name.rpartition(".")[2][0].islower() or root in file.imports:
+        return False
+    known = (file.package, *file.imports.values())
+    return root in _PACKAGE_ROOTS or any(name.startswith(f"{root}.") for name in known)
 
 
 def _is_static(owner: Named, member: str) -> bool:

@@ -46,10 +46,10 @@ class Visit:
     first: int
     last: int
     value: Expr
-    # For a call into test code: what ran, and the argument node of each parameter.
+    # For a call into test code: what ran, and the record of its body.
     function: Function | None = None
     trace: "Trace | None" = None
-    # For a lambda's body: its receiver, and the calls that ran it.
+    # For a block: its receiver, and how many helper calls deep it ran.
     receiver: Expr | None = None
     depth: int = 0
     repeated: bool = False
@@ -83,6 +83,11 @@ class Env:
         while env and name not in env.variables:
             env = env.parent
         return env
+
+
+def first_visit(trace: Trace, node: syntax.Node) -> Visit | None:
+    visits = trace.get(node)
+    return visits[0] if visits else None
 
 
 def unknown(hint: str = "") -> Expr:

@@ -5,6 +5,7 @@ from typing import TypeVar
 from espressogym.source.declarations import Parameter, type_name
 from espressogym.source.interpret.objects import Closure, Instance
 from espressogym.source.symbols import Symbols
+from espressogym.source.syntax import Lambda
 from espressogym.source.values import Expr
 
 T = TypeVar("T")
@@ -40,7 +41,7 @@ def assign_arguments(
 
 
 def _is_lambda(argument: object) -> bool:
-    return isinstance(argument, Closure) or type(argument).__name__ == "Lambda"
+    return isinstance(argument, Closure | Lambda)
 
 
 def fit(symbols: Symbols, parameter: Parameter, value: Expr) -> int:

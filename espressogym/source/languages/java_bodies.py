@@ -28,7 +28,7 @@ class JavaBodies(Lowering):
 
     _lower_false = _lower_null_literal = _lower_true
     _lower_decimal_integer_literal = _lower_hex_integer_literal = Lowering.number
-    _lower_decimal_floating_point_literal = Lowering.number
+    _lower_decimal_floating_point_literal = _lower_octal_integer_literal = Lowering.number
     _lower_assignment_expression = Lowering.assignment
     _lower_constructor_body = Lowering._lower_block
 

@@ -12,15 +12,15 @@ _VERBS = {
     Verb.LONG_CLICK: r"(perform)?[lL]ong(Click|Press)|clickLong",
     Verb.DOUBLE_CLICK: r"doubleClick",
     Verb.KEY: r"press(?!Spinner|MenuItem)|sendKey|perform(ImeAction|Key)|injectKeyEvent",
-    Verb.CLICK: r"(web|perform(Item|FirstLink)?|callOn|General)Click|click|tap|openLink|navigateTo"
-    r"|(allow|deny)ViaDialog|press|check$|uncheck$",
+    Verb.CLICK: r"(web|perform(Item|FirstLink)?|callOn|General)Click|click|tap|openLink"
+    r"|navigateTo|(allow|deny)ViaDialog|press|check$|uncheck$",
     Verb.REPLACE: r"replaceText|performTextReplacement|(legacyS|s)etText$|writeTo",
     Verb.TYPE: r"type|performTextInput$|enterText|webKeys|keys$|injectString",
     Verb.CLEAR: r"clear(Text|EditText|Element|$)|performTextClearance",
     Verb.SWIPE: r"(slow|General|send)Swipe|swipe|fling|drag|refresh$|close(Drawer)?$"
     r"|scroll(Left|Right|ToSide)$",
-    Verb.SET: r"set(Date|Time|Progress|Rating|Checked|Slider)|select(Tab)?$|scrollTo(Page|First|Last)$"
-    r"|performSemanticsAction",
+    Verb.SET: r"set(Date|Time|Progress|Rating|Checked|Slider)|select(Tab)?$"
+    r"|scrollTo(Page|First|Last)$|performSemanticsAction",
     Verb.SCROLL: r"(perform|web|smooth|safely)Scroll|scroll|ScrollTo|requestRectangleOnScreen"
     r"|getChildBy",
     Verb.GESTURE: r"pinch|perform(Touch|Mouse|MultiModal|Rotary|Gesture|Custom|TextInputSel)"
