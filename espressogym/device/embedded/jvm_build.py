@@ -50,7 +50,8 @@ _COMPILER_OPTIONS = [
 _LEAN = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
 _DEVICE_OPTIONS = [
     *_LEAN,
-    *("-Xms32m", "-Xmx1g", "-XX:ReservedCodeCacheSize=128m"),
+    *("-Xms72m", "-Xmn24m", "-Xmx1g", "-XX:ReservedCodeCacheSize=128m"),
+    *("-XX:MinHeapFreeRatio=20", "-XX:MaxHeapFreeRatio=30", "-XX:TrimNativeHeapInterval=5000"),
     # App code is confined by the operating system, and ART accepts code that this check refuses.
     *("-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"),
     # Standard output is the log that the daemon reads.

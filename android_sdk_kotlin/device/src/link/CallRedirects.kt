@@ -16,6 +16,8 @@ class CallRedirects(lines: List<String>) {
         for (call in method.instructions) {
             if (call !is MethodInsnNode || !call.owner.startsWith("java/") && call.owner !in owners) continue
             initializeOnReflection(method, call)
+            // Such waits sit in loops that swallow interrupts.
+            if (call.owner == "java/lang/Object" && call.name == "wait") method.instructions.insertBefore(call, checkAliveCall())
             if (call.owner == "java/util/Date" && call.name == "<init>" && call.desc == "()V") {
                 method.instructions.insertBefore(call, callStatic("espressogym/device/os/ClockKt", "currentTimeMillis", "()J"))
                 call.desc = "(J)V"
@@ -47,6 +49,8 @@ class CallRedirects(lines: List<String>) {
         const val RESOURCE = "espressogym/redirects.txt"
     }
 }
+
+fun checkAliveCall() = callStatic("espressogym/device/process/ThreadsKt", "checkAlive", "()V")
 
 /** Adapts calls to what Android's own `java.*` has and the JDK lacks. */
 fun adaptLibcoreCalls(method: MethodNode) {

@@ -9,8 +9,8 @@ private val CHOSEN_SHADOWS = """
     MemoryMappedFileS TimeZoneFinderS OpenGLMatrix InetAddressUtils PublicFormatUtils
 """.trim().split(Regex("\\s+")).toSet()
 
-/** These bind resources to a native library that API 34 and 35 do not have. */
-private val UNUSABLE_NATIVE_SHADOWS = setOf("NativeApkAssets", "NativeAssetInputStream", "NativeAssetManager", "NativeStringBlock", "NativeXmlBlock")
+/** The first only keeps records for tests. The others need a native library that API 34 and 35 do not have. */
+private val UNUSABLE_NATIVE_SHADOWS = setOf("NativeBitmapDrawable", "NativeApkAssets", "NativeAssetInputStream", "NativeAssetManager", "NativeStringBlock", "NativeXmlBlock")
 
 fun isChosenShadow(name: String): Boolean {
     val short = name.removePrefix("${SHADOWS}Shadow").substringBefore('$')

@@ -42,7 +42,11 @@ class Patcher(deviceClasses: List<ClassNode>) {
                 when (patch.kind) {
                     "Before" -> method.instructions.insert(call())
                     "After" -> method.insertBeforeReturns(call)
-                    else -> if (returnsAlike(method, patch.function)) method.setBody(call()) else continue
+                    else -> {
+                        if (!returnsAlike(method, patch.function)) continue
+                        node.moveBody(method, originalOf(method.name))
+                        method.setBody(call())
+                    }
                 }
                 applied.add(patch)
             }

@@ -11,6 +11,9 @@ package espressogym.device.link
 @Retention(AnnotationRetention.BINARY)
 annotation class Replaces(vararg val value: String)
 
+/** The name under which a replaced method can still be called. */
+fun originalOf(method: String) = "original\$$method"
+
 /** Runs when a target is entered. */
 @Retention(AnnotationRetention.BINARY)
 annotation class Before(vararg val value: String)

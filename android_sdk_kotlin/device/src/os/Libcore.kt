@@ -34,6 +34,15 @@ class Cleaner private constructor(private val cleanable: java.lang.ref.Cleaner.C
 @Replaces("org.robolectric.RuntimeEnvironment.getApiLevel")
 fun apiLevel() = Device.apiLevel
 
+@Replaces("org.robolectric.util.PerfStatsCollector.measure")
+fun runUnmeasured(work: org.robolectric.util.PerfStatsCollector.ThrowingSupplier<Any?, Exception>): Any? = work.get()
+
+@Replaces("org.robolectric.util.PerfStatsCollector.measure")
+fun runUnmeasured(work: org.robolectric.util.PerfStatsCollector.ThrowingRunnable<Exception>) = work.run()
+
+@Replaces("org.robolectric.shadows.ShadowView.useRealGraphics")
+fun usesRealGraphics() = true
+
 @Replaces("org.robolectric.RuntimeEnvironment.getAndroidFrameworkJarPath")
 fun frameworkResources(): Path = Device.image.resolve("framework-res.apk").toPath()
 
@@ -88,7 +97,7 @@ fun openFile(path: String, flags: Int): FileDescriptor {
 
 @Replaces("libcore.io.Linux.close", "libcore.io.IoBridge.closeAndSignalBlockedThreads", "libcore.io.IoUtils.close")
 fun closeFile(descriptor: FileDescriptor?) {
-    if (descriptor?.valid() == true) FileInputStream(descriptor).close()
+    if (descriptor?.valid() == true) descriptor.call("close")
 }
 
 /** The copy is the same file opened again, so it has a position of its own. */

@@ -53,7 +53,7 @@ class AppBytecode(bytes: ByteArray, private val statics: AppStatics) {
         for (instruction in method.instructions) {
             when (instruction) {
                 is LabelNode -> passed.add(instruction)
-                is JumpInsnNode -> if (instruction.label in passed) method.instructions.insertBefore(instruction, callStatic("espressogym/device/process/ThreadsKt", "checkAlive", "()V"))
+                is JumpInsnNode -> if (instruction.label in passed) method.instructions.insertBefore(instruction, espressogym.device.link.checkAliveCall())
                 is FieldInsnNode -> siteOf(instruction, initializesOwnClass)?.let { method.instructions.insertBefore(instruction, initialize(it)) }
             }
         }

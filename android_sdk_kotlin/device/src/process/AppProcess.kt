@@ -32,6 +32,7 @@ class AppProcess private constructor(val info: ApplicationInfo, val instrumentat
             val packageName = process.info.packageName
             Logcat.write(Log.ERROR, "AndroidRuntime", "FATAL EXCEPTION: ${thread.name}\nProcess: $packageName, PID: ${process.pid}\n${error.stackTraceToString()}")
             try {
+                reportIfOurFault(error.stackTraceToString())
                 Thread.getDefaultUncaughtExceptionHandler()?.uncaughtException(thread, error)
             } finally {
                 process.kill()

@@ -82,18 +82,14 @@ fun shareApplication(apk: LoadedApk) {
 @Replaces("android.graphics.Typeface.setSystemFontMap")
 fun keepSystemFonts(@Suppress("UNUSED_PARAMETER") serialized: android.os.SharedMemory?) = Unit
 
-@After("android.database.sqlite.SQLiteConnection.<init>")
-fun ownDatabase(connection: SQLiteConnection) = AppProcess.calling().own(connection) {
-    it.setField("mPool", null)
-    it.call("dispose", false)
-}
-
 // Test runners find their tests by listing the APK's dex file.
 
 @Replaces("dalvik.system.DexFile.openDexFile")
 fun openDexFile(path: String): Any = Device.state.packages.firstOrNull { it.apk == path } ?: throw java.io.IOException("No code for $path")
 
+/** Of a library's classes, only those named like tests: the JVM cannot even inspect some of the others. */
 @Replaces("dalvik.system.DexFile.getClassNameList")
-fun listClasses(opened: Any): Array<String> = (opened as espressogym.device.host.InstalledPackage).classpath.flatMap { jar ->
-    java.util.zip.ZipFile(jar).use { zip -> zip.stream().map { it.name }.filter { it.endsWith(".class") && '-' !in it }.toList() }
+fun listClasses(opened: Any): Array<String> = (opened as espressogym.device.host.InstalledPackage).classpath.flatMapIndexed { index, jar ->
+    val files = java.util.zip.ZipFile(jar).use { zip -> zip.stream().map { it.name }.toList() }
+    files.filter { it.endsWith(if (index == 0) ".class" else "Test.class") && '-' !in it }
 }.map { it.removeSuffix(".class").replace('/', '.') }.toTypedArray()

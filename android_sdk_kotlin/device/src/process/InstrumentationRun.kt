@@ -26,6 +26,7 @@ class InstrumentationRun(
         override fun instrumentationStatus(name: ComponentName?, code: Int, values: Bundle?) {
             checkAlive()
             val copy = Bundle(values ?: Bundle())
+            if (code == TEST_FAILED) reportIfOurFault(copy.getString("stack").orEmpty())
             val lacks = AppProcess.calling().lacks.joinToString("") { "$NEEDS_EMULATOR $it\n" }
             if (code == TEST_FAILED) copy.putString("stack", lacks + copy.getString("stack").orEmpty())
             onStatus(code, copy)

@@ -17,6 +17,16 @@ fun reportLack(what: String): String {
     return "$NEEDS_EMULATOR $what"
 }
 
+private val OWN_FRAME = Regex("""\s+at (org\.robolectric|espressogym\.device)\.(?!process\.(LimitsKt|AppClassLoader)|os\.ClockKt)""")
+private val MISSING_PLATFORM = Regex("""java\.lang\.(NoSuchMethodError|NoSuchFieldError|NoClassDefFoundError|IllegalAccessError).*\b(java|javax|sun|dalvik|libcore)[./][a-z]""")
+
+/** A failure that began in the device's own code, or in a gap between the JDK and Android, says nothing about the app. */
+fun reportIfOurFault(stackTrace: String) {
+    val lines = stackTrace.substringAfterLast("Caused by: ").lines()
+    val origin = lines.firstOrNull { it.trimStart().startsWith("at ") && !it.trimStart().startsWith("at java.base/") }.orEmpty()
+    if (OWN_FRAME.matchesAt(origin, 0) || MISSING_PLATFORM.matchesAt(lines.first(), 0)) reportLack("more of Android than this device has (${lines.first().take(160)})")
+}
+
 @Redirects("java.lang.System.loadLibrary", "java.lang.System.load")
 fun loadLibrary(name: String): Unit = throw UnsatisfiedLinkError(reportLack("JNI library ${name.substringAfterLast('/')}"))
 
