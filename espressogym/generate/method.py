@@ -114,10 +114,13 @@ class _EpisodeWriter:
         plan, owner = self.plan, self.function.owner
         assert owner
         scopes = [frame.name for frame in self.start.frames[: plan.level + 1]]
+        around = (statement.node for statement in self.start.statements[: plan.level])
+        tries = [node for node in around if isinstance(node, syntax.Try)]
         text = template(f"episode.{'kt' if self.is_kotlin else 'java'}.j2").render(
             class_name=owner.name,
             preamble=[_piece(piece) for piece in plan.preamble],
             clock=next((name for name in scopes if name.endswith("ComposeUiTest")), None),
+            caught=[name for each in tries for catch in each.catches for name in catch.types],
             values=plan.run_time_values,
             branches=[[_piece(piece) for piece in branch.pieces] for branch in plan.branches],
         )

@@ -93,17 +93,15 @@ def agent_actions(steps: Sequence[Step]) -> list[Effect]:
     actions = [
         e for step in steps if step.role is not Role.CHECK for e in step.of_kind(Kind.ACTION)
     ]
-    # A helper that retries shows its action twice: once guarded, and once not.
-    return [
-        action
-        for action, following in pairwise([*actions, None])
-        if action
-        and not (
-            action.optional
-            and following
-            and checks.signature_of(action) == checks.signature_of(following)
-        )
-    ]
+    repeats = {id(action) for action, following in pairwise(actions) if _retries(action, following)}
+    return [action for action in actions if id(action) not in repeats]
+
+
+def _retries(action: Effect, following: Effect) -> bool:
+    """A helper that tries again shows its one action twice, the first time guarded."""
+    in_one_helper = bool(action.calls) and action.calls[:1] == following.calls[:1]
+    is_same = checks.signature_of(action) == checks.signature_of(following)
+    return (action.optional or action.waits) and in_one_helper and is_same
 
 
 def plan_episode(test: AnalysedTest, label: Label) -> Plan | Rejection:

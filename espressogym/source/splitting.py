@@ -132,7 +132,7 @@ class _Splitter:
             if not self._lambda(piece, links[index]):
                 text = self.file.text(start, links[end].end)
                 follows_link = len(self.steps) > count and self.steps[-1].frames == place.frames
-                step = self._add(place, at, piece.first, piece.last, receiver + text.lstrip())
+                step = self._add(place, at, piece.first, piece.last, _joined(receiver, text))
                 if not begin and is_last and not step.effects[-1].calls:
                     step.replay = polled_once(node, self.file)
                 if follows_link and not self.steps[-2].source.endswith("{}"):
@@ -169,7 +169,7 @@ class _Splitter:
         before, after = self.effects[piece.first : run.first], self.effects[run.last : piece.last]
         if not inside:
             return False
-        call = piece.receiver + self.file.text(piece.start, code.start).lstrip()
+        call = _joined(piece.receiver, self.file.text(piece.start, code.start))
         is_kotlin = self.file.language == "kotlin" and link.trailing
         has_parameters = bool(code.parameters) or _mentions_it(code)
         frame = Frame(code.body, link.name)
@@ -251,6 +251,11 @@ def _links(node: syntax.Node) -> list[syntax.Node]:
     while isinstance(links[0], syntax.Call | syntax.Member) and links[0].receiver:
         links.insert(0, links[0].receiver)
     return links
+
+
+def _joined(receiver: str, links: str) -> str:
+    """An infix call keeps the space before its name."""
+    return receiver + (links if receiver and links.lstrip()[:1].isalpha() else links.lstrip())
 
 
 def _name_start(link: syntax.Node) -> int:

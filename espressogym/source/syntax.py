@@ -185,7 +185,7 @@ class Loop(Node):
 
 @dataclass(slots=True, eq=False)
 class Catch:
-    types: str
+    types: list[str]
     body: Block
 
 

@@ -122,6 +122,13 @@ def test_the_clock_of_a_compose_test_without_a_rule_is_driven(tmp_path):
     assert b"gymEpisode.driveClock(this@runComposeUiTest)" in generated.source
 
 
+def test_a_checked_exception_can_still_be_caught_around_the_episode(tmp_path):
+    files = java("try {\nTAP(a);\nSEE(b);\n} catch (IOException | SQLException e) { fail(); }")
+    source = generate(tmp_path, files)[0].source
+    assert b"throw (IOException) null;" in source
+    assert b"throw (SQLException) null;" in source
+
+
 def two_cases(root, newline):
     second = "@Test fun `größe ändern`() {\nTAP(c)\nSEE(d)\n}"
     plain = write_project(root, kotlin(BODY, second))

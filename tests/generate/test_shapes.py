@@ -123,7 +123,8 @@ SHAPES = {
         kotlin('TAP(a)\nrule.waitUntil(5_000) { ok }\nrule.waitUntilDoesNotExist(hasText("x"))'),
         [
             "! TAP(a)",
-            '? rule.waitUntil(1) { ok } rule.waitUntilDoesNotExist(hasText("x"), timeoutMillis = 1)',
+            "? rule.waitUntil(1) { ok } "
+            'rule.waitUntilDoesNotExist(hasText("x"), timeoutMillis = 1)',
         ],
     ),
     "retry helpers are polled once": (

@@ -76,6 +76,17 @@ def test_going_there_and_back_needs_the_checkpoint_in_between(tmp_path):
     assert place_markers(test).plan.terminal.after == "step_1"
 
 
+def test_a_retried_action_counts_once(tmp_path):
+    retry = """
+    fun retry(action: () -> Unit) {
+        repeat(5) { try { action(); return } catch (e: Throwable) {} }
+        action()
+    }
+    """
+    test = only_test(tmp_path, kotlin("retry { TAP(a) }\nretry { TAP(a) }\nSEE(b)", retry))
+    assert len(place_markers(test).plan.actions) == 2
+
+
 def test_weak_tasks_are_flagged(tmp_path):
     body = "rule.setContent { Feed() }\nfeed.performScrollToIndex(9)\nfirst.assertDoesNotExist()"
     flags = place_markers(only_test(tmp_path, kotlin(body))).flags

@@ -230,7 +230,7 @@ class Flow(Names):
     def _try(self, node: syntax.Try, env: Env, discarded: bool) -> Expr:
         for resource in node.resources:
             self.evaluate(resource, env)
-        catches = any(_CATCHES_FAILURE.search(catch.types) for catch in node.catches)
+        catches = any(_CATCHES_FAILURE.search(name) for each in node.catches for name in each.types)
         swallows = catches and not (env.function and env.function.rethrows)
         retries = catches and bool(self.loops)
         self.swallowing += swallows

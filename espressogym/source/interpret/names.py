@@ -83,7 +83,10 @@ class Names(Machine):
         return None
 
     def write_field(self, instance: Instance, name: str, value: Expr) -> None:
-        if instance is self.test:
+        if instance is self.test and not any(
+            "private" in found.modifiers and found.file is not instance.declaration.file
+            for found in self.symbols.in_class(instance.declaration, name)
+        ):
             held_by(value, name)
         instance.fields[name] = value
 

@@ -181,7 +181,10 @@ class JavaBodies(Lowering):
                 lowered.resources = [self.lower(resource) for resource in parts(child)]
             elif child.type == "catch_clause":
                 caught, body = parts(child)
-                lowered.catches.append(syntax.Catch(self.text(caught), self.block(body)))
+                types = [
+                    self.text(one) for one in parts(child_of_type(caught, "catch_type") or caught)
+                ]
+                lowered.catches.append(syntax.Catch(types, self.block(body)))
             elif child.type == "finally_clause":
                 lowered.cleanup = self.block(parts(child)[0])
         return lowered

@@ -282,7 +282,7 @@ class KotlinBodies(Lowering):
             if handler.type == "finally_block":
                 lowered.cleanup = self.block(block)
             else:
-                lowered.catches.append(syntax.Catch(self.text(head[-1]), self.block(block)))
+                lowered.catches.append(syntax.Catch([self.text(head[-1])], self.block(block)))
         return lowered
 
     def _lower_return_expression(self, node: TreeNode) -> syntax.Node:
