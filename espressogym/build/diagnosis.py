@@ -29,7 +29,9 @@ def limit_failure(limit: Limit) -> BuildFailure:
 
 def diagnose(output: str, *, dead_hosts: Sequence[str] = ()) -> BuildFailure:
     cause = what_went_wrong(output)
-    rule = next(rule for rule in load_rules().failure if rule.when.search(cause))
+    # A compiler quotes the project's own names, which may look like any fault.
+    said = re.sub(r"(?m)^(?:e: |.*: error: ).*", "", cause)
+    rule = next(rule for rule in load_rules().failure if rule.when.search(said))
     if rule.kind == "dependency" and dead_hosts:
         hosts = ", ".join(dead_hosts)
         return BuildFailure(

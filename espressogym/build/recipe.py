@@ -53,7 +53,6 @@ class Recipe(BaseModel):
         if packaged:
             self.use_wrapper = False
             self.gradle = packaged
-            self.properties["android.overrideVersionCheck"] = "true"
         return packaged is not None
 
 

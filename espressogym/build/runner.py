@@ -1,6 +1,7 @@
 """Runs Gradle in one project the way that a recipe says."""
 
 import json
+import re
 import tempfile
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -43,8 +44,12 @@ class Attempt:
 
     @property
     def complaints(self) -> str:
+        """What went wrong, less the warnings, which could set off a repair that is not needed."""
         unresolved = [text for report in self.reports or () for text in report.unresolved]
-        return "\n".join([*unresolved, self.outcome.output])
+        output = "" if self.outcome.ok else self.outcome.output
+        progress, failed, account = output.partition("\nFAILURE: ")
+        errors = re.findall(r"^e: .*|^.*\berror: .*", progress, re.M) if failed else [progress]
+        return "\n".join([*unresolved, *errors, account, ""])
 
 
 class ProjectRunner:
@@ -125,6 +130,8 @@ class ProjectRunner:
         jdks = [str(ensure_jdk(major, self._settings)) for major in recipe.other_jdks]
         properties = {
             "android.builder.sdkDownload": "false",
+            # A substitute for Gradle or AGP may lie just outside the pairs that AGP allows.
+            "android.overrideVersionCheck": "true",
             # As an IDE does. A library's dex then no longer depends on what it is used with, so
             # projects share it; the price is that the APK needs Android 8.
             "android.injected.build.api": "26",

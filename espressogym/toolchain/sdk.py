@@ -46,6 +46,7 @@ def ensure_sdk(
 
 
 def _holds(home: Path, api_levels: Collection[int], build_tools: Collection[str]) -> bool:
-    folders = [f"platforms/android-{level}" for level in api_levels]
+    # From API 36 on, a platform's name may end in a minor version.
+    folders = [f"platforms/android-{level}*" for level in api_levels]
     folders += [f"build-tools/{version}" for version in build_tools]
-    return all((home / folder).is_dir() for folder in folders)
+    return all(any(home.glob(folder)) for folder in folders)

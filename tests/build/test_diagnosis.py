@@ -36,6 +36,11 @@ def test_a_failure_has_a_kind_its_cause_and_a_next_step(cause, kind, next_step):
     assert "--scan" not in failure.message
 
 
+def test_a_compile_error_is_the_projects_whatever_it_names():
+    output = "e: file:///A.kt:1:1 Unresolved reference 'OutOfMemoryErrors'.\n" + failed("> Failed.")
+    assert diagnose(output).kind == "project"
+
+
 def test_an_artifact_is_not_called_missing_while_its_host_is_down():
     failure = diagnose(failed("> Could not find a:b:1.0."), dead_hosts=["x.invalid"])
     assert failure.kind == "network"
