@@ -15,9 +15,6 @@ Language = Literal["kotlin", "java"]
 # From each annotation's simple name to the text between its parentheses.
 Annotations = dict[str, str]
 
-TEST_ANNOTATIONS = frozenset({"Test", "ParameterizedTest"})
-
-_JUNIT3_BASE = re.compile(r"^(android\.test|junit\.framework\.TestCase$|com\.robotium)")
 _TYPE_NAME = re.compile(r"[\w.`]+")
 
 
@@ -133,18 +130,18 @@ class Function(Declaration):
 
     @cached_property
     def is_test(self) -> bool:
-        if not TEST_ANNOTATIONS.isdisjoint(self.annotations):
-            return True
-        # JUnit 3 goes by name.
-        return (
+        """JUnit 3 goes by name, in a class whose ancestry is for the caller to check."""
+        return self.is_annotated_test or (
             self.name.startswith("test")
             and bool(self.owner and self.owner.supertypes)
             and self.modifiers.isdisjoint({"private", "protected", "static", "abstract"})
-            and not self.annotations
+            and b"@Test" not in self.file.source
             and not self.signature.parameters
-            and not self.file.imports.get("Test")
-            and any(_JUNIT3_BASE.search(name) for name in self.file.imports.values())
         )
+
+    @property
+    def is_annotated_test(self) -> bool:
+        return "Test" in self.annotations or "ParameterizedTest" in self.annotations
 
     @cached_property
     def signature(self) -> Signature:

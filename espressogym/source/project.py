@@ -8,7 +8,7 @@ from pathlib import Path
 
 from espressogym.source.analysis import AnalysedTest
 from espressogym.source.corpus import Corpus
-from espressogym.source.declarations import Function, SourceFile
+from espressogym.source.declarations import Class, Function, SourceFile
 from espressogym.source.languages.lowering import without_comments_and_strings
 from espressogym.source.resources import Resources
 from espressogym.source.symbols import Symbols
@@ -20,6 +20,9 @@ log = logging.getLogger(__name__)
 _TEST_ANNOTATION = re.compile(rb"@(?:org\.junit\.)?Test\b")
 _NEXT_METHOD = re.compile(rb"(?:fun|void)\s+(`[^`\n]+`|[\w\x80-\xff]+)")
 _CLASS_NAME = re.compile(rb"\bclass\s+([\w\x80-\xff]+)")
+_JUNIT3_BASE = re.compile(
+    r"android\.test\.|junit\.framework\.|\w*(Instrumentation|Android)TestCase"
+)
 _HOST_RUNNER = re.compile(r"Robolectric\w*Runner|^(?!.*ESPRESSO).*\bROBOLECTRIC\b")
 
 
@@ -50,7 +53,7 @@ class SourceProject:
         file = self.corpus.file(path, keep=reaches_ui)
         layout = self.corpus.layout
         on_device, is_benchmark = layout.runs_on_device(path), layout.is_benchmark(path)
-        functions = test_functions(file)
+        functions = self._test_functions(file)
         for function in functions:
             assert function.owner
             ref = TestRef(path=path, class_name=function.owner.name, method=function.name)
@@ -61,17 +64,27 @@ class SourceProject:
                 log.warning("Could not parse the test %s in %s.", ref.method, path)
             yield AnalysedTest(ref, file, None, self.symbols, reaches_ui, on_device)
 
+    def _test_functions(self, file: SourceFile) -> list[Function]:
+        found = [
+            function
+            for declared in file.all_classes()
+            for overloads in declared.functions.values()
+            for function in overloads
+            if function.is_annotated_test or (function.is_test and self._is_junit3(declared))
+        ]
+        return sorted(found, key=lambda function: function.start)
+
+    def _is_junit3(self, declared: Class) -> bool:
+        lineage = self.symbols.lineage(declared)
+        names = (level.file.imports.get(n, n) for level in lineage for n in level.supertypes)
+        return any(map(_JUNIT3_BASE.match, names))
+
     def _needs_host(self, function: Function) -> bool:
         assert function.owner
         declarations = (function, *self.symbols.lineage(function.owner))
         return any(
             _HOST_RUNNER.search(a) for d in declarations for a in d.annotations.values() if a
         )
-
-
-def test_functions(file: SourceFile) -> list[Function]:
-    groups = (group for declared in file.all_classes() for group in declared.functions.values())
-    return sorted((f for group in groups for f in group if f.is_test), key=lambda f: f.start)
 
 
 def _lost_tests(file: SourceFile, found: list[Function]) -> Iterator[TestRef]:

@@ -68,7 +68,7 @@ def _named_parts(file: SourceFile) -> Iterator[tuple[str, Declaration]]:
     for scope in (file, *file.all_classes()):
         yield from scope.properties.items()
         for name, overloads in scope.functions.items():
-            yield from ((name, each) for each in overloads if name and not each.is_test)
+            yield from ((name, each) for each in overloads if name and not each.is_annotated_test)
     for declared in file.all_classes():
         implicit = (*declared.functions.get("invoke", ()), declared.properties.get("steps"))
         for part in (*declared.constructors, *declared.initializers, *filter(None, implicit)):

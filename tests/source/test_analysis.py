@@ -158,8 +158,10 @@ def test_helpers_that_multiply_end_in_a_refusal_rather_than_a_hang(tmp_path):
 def test_junit3_tests_go_by_name(tmp_path):
     source = """
     import android.test.ActivityInstrumentationTestCase2;
-    public class OldTest extends ActivityInstrumentationTestCase2<Main> {
-        public void testAdds() {}
+    class Base extends ActivityInstrumentationTestCase2<Main> {}
+    class Fake extends Store { public void testConnection() {} }
+    public class OldTest extends Base {
+        @SmallTest public void testAdds() {}
         public void helper() {}
         private void testPrivately() {}
     }

@@ -133,9 +133,7 @@ class Frameworks(Calls):
             and (discarded or "Espresso" in origin)
         ):
             self._act(verb, call, None)
-        elif "barista.interaction" in origin or origin.startswith(
-            ("Barista", "android.test.Touch")
-        ):
+        elif origin.startswith(("Barista", "android.test.Touch")):
             if known.IDLES.match(name):
                 return None
             self._act(verb, call, None)

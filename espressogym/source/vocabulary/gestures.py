@@ -31,6 +31,8 @@ _PATTERNS = {verb: re.compile(pattern) for verb, pattern in _VERBS.items()}
 # The Espresso actions that pass another action on.
 WRAPPING = re.compile(r"actionOn|actionWithAssertions|repeatedlyUntil")
 ESPRESSO_GLOBAL = re.compile(r"pressBack|open(ActionBar|Contextual)")
+# Static calls that act at once, without a `perform`.
+DIRECT_ORIGIN = re.compile(r"barista\.interaction|^Barista|TouchUtils|DrawerActions\.\w+Drawer$")
 # What a custom ViewAction may call to act as a user would. Setters do not count.
 INSIDE_VIEW_ACTION = re.compile(
     r"perform\w*Click|callOnClick|inject|send(Down|Swipe)|(smoothS|s)croll(To|By)|requestRect"
