@@ -135,7 +135,7 @@ class _Splitter:
                 step = self._add(place, at, piece.first, piece.last, _joined(receiver, text))
                 if not begin and is_last and not step.effects[-1].calls:
                     step.replay = polled_once(node, self.file)
-                if follows_link and not self.steps[-2].source.endswith("{}"):
+                if follows_link:
                     step.continuation = text
             if is_last:
                 return

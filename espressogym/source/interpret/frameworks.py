@@ -133,7 +133,7 @@ class Frameworks(Calls):
             and (discarded or "Espresso" in origin)
         ):
             self._act(verb, call, None)
-        elif origin.startswith(("Barista", "android.test.Touch")):
+        elif gestures.DIRECT_ORIGIN.search(origin):
             if known.IDLES.match(name):
                 return None
             self._act(verb, call, None)
