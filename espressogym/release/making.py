@@ -10,14 +10,14 @@ from espressogym.release.difficulty import MIN_ROLLOUTS, read_pass_rates
 from espressogym.release.embeddings import EMBEDDINGS
 from espressogym.release.inputs import find_bundles
 from espressogym.release.shards import assign_shards
-from espressogym.release.splits import assign_splits
+from espressogym.release.splits import assign_splits, named_by
 from espressogym.release.survey import Survey
 from espressogym.release.writing import write_release
 from espressogym.spec.errors import EspressoGymError
 from espressogym.spec.release import CaseTable, Catalog, Recipe, SplitBy
 from espressogym.store.blobs import BlobStore
 from espressogym.store.indexes import read_head
-from espressogym.store.layout import BLOBS, HEAD, MANIFEST
+from espressogym.store.layout import BLOBS, HEAD, MANIFEST, PAGE
 from espressogym.store.pulling import Puller
 from espressogym.store.remote import Remote
 
@@ -43,9 +43,9 @@ def make_release(
     paths: Sequence[Path], out: Path, store: BlobStore, options: ReleaseOptions
 ) -> Catalog:
     _refuse_foreign(out)
-    earlier = _earlier(options.after or (str(out) if (out / HEAD).exists() else None), store)
+    earlier = _earlier(options.after, out, store)
     method = EMBEDDINGS if options.embeddings else WORDS
-    recipe = recipe_for(options, method, earlier)
+    recipe = _recipe(options, method, earlier)
     rates = read_pass_rates(options.results)
     survey = Survey(find_bundles(paths), rates)
     if options.results and rates.keys().isdisjoint(survey.signatures):
@@ -54,6 +54,12 @@ def make_release(
             f"Name cases by key, such as {min(survey.signatures)}."
         )
     table = arrange(survey, method, recipe, _clusters_of(earlier, method), options.shards)
+    for pattern in options.hold_out:
+        if not named_by(pattern, table.cases):
+            raise EspressoGymError(
+                f"--hold-out {pattern!r} matches no key, id or app. "
+                f"A key looks like {table.cases[0].key}."
+            )
     projects = sorted({bundle.project for bundle in table.bundles})
     default = projects[0] if len(projects) == 1 else "Android environments"
     name = options.name or (earlier.name if earlier else default)
@@ -61,7 +67,7 @@ def make_release(
     return write_release(out, name, recipe, table, survey.bundles)
 
 
-def recipe_for(options: ReleaseOptions, method: Method, earlier: Catalog | None) -> Recipe:
+def _recipe(options: ReleaseOptions, method: Method, earlier: Catalog | None) -> Recipe:
     base = earlier.recipe if earlier else Recipe(clustering=method.name)
     return Recipe(
         clustering=method.name,
@@ -81,11 +87,19 @@ def arrange(
     return assign_shards(table.model_copy(update={"cases": cases}), shards)
 
 
-def _earlier(location: str | None, store: BlobStore) -> Catalog | None:
-    if location is None:
+def _earlier(after: str | None, out: Path, store: BlobStore) -> Catalog | None:
+    if not (after or (out / HEAD).exists()):
         return None
-    remote = Remote(location)
-    return Puller(remote, read_head(remote).catalog, store, None).catalog
+    try:
+        remote = Remote(after or str(out))
+        return Puller(remote, read_head(remote).catalog, store, None).catalog
+    except EspressoGymError as error:
+        if after:
+            raise
+        raise EspressoGymError(
+            f"Cannot carry on the earlier release: {str(error).partition('. ')[0]}. "
+            f"Give --after a sound copy, or delete {out / HEAD} to draw the splits anew."
+        ) from None
 
 
 def _clusters_of(earlier: Catalog | None, method: Method) -> dict[str, str]:
@@ -98,6 +112,6 @@ def _clusters_of(earlier: Catalog | None, method: Method) -> dict[str, str]:
 def _refuse_foreign(out: Path) -> None:
     """Someone's own index.html is not ours to replace, and a bundle never changes."""
     is_ours = (out / HEAD).exists() or (out / BLOBS).is_dir()
-    has_page = (out / "index.html").exists()
+    has_page = (out / PAGE).exists()
     if out.is_file() or (out / MANIFEST).exists() or (has_page and not is_ours):
         raise EspressoGymError(f"{out} holds something other than a release. Give a new folder.")

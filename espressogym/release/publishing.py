@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from espressogym.release.shards import assign_shards
+from espressogym.release.splits import named_by
 from espressogym.release.writing import write_release
 from espressogym.spec.errors import EspressoGymError
 from espressogym.spec.release import CaseTable, Catalog, Head, Inventory, Pin, Statistics
@@ -45,9 +46,11 @@ def publish(folder: Path, destination: str, settings: Settings, *, repair: bool)
             f"Nothing was published: no licence permits passing on {', '.join(withheld)}. "
             "The NOTICE.txt of each bundle says why. Add a licence and mint again."
         )
-    target = Remote(destination, create=True)
+    target = Remote(destination)
     if target.folder == folder.resolve():
         raise EspressoGymError("A release cannot be published onto itself. Give another place.")
+    if target.folder:
+        target.folder.mkdir(parents=True, exist_ok=True)
     if not withheld:
         return Publication(target.location, catalog.statistics, [], *_send(folder, target, repair))
     log.warning("Not published, as no licence permits it: %s", ", ".join(withheld))
@@ -92,7 +95,9 @@ def _permitted_part(
         kept = {row.bundle: puller.folder(row) for row in rows}
         table = assign_shards(_only(whole.table, sorted(kept)), len(whole.shards))
         bundles = [Bundle(kept[index]) for index in sorted(kept)]
-        yield part, write_release(part, whole.name, whole.recipe, table, bundles).statistics
+        hold_out = tuple(each for each in whole.recipe.hold_out if named_by(each, rows))
+        recipe = whole.recipe.model_copy(update={"hold_out": hold_out})
+        yield part, write_release(part, whole.name, recipe, table, bundles).statistics
 
 
 def _only(table: CaseTable, bundles: list[int]) -> CaseTable:

@@ -12,6 +12,8 @@ from typing import Protocol, Unpack
 
 from espressogym.spec.errors import EspressoGymError
 from espressogym.spec.release import CaseRow, CaseTable, Selection
+from espressogym.spec.trace import Trace
+from espressogym.store.bundles import Bundle
 from espressogym.store.filters import Filters, choose, unknown
 
 log = logging.getLogger(__name__)
@@ -32,6 +34,14 @@ class ReadyCase:
     row: CaseRow
     # For RLEnvironment.
     config_path: Path
+
+    def trace(self) -> Trace | None:
+        """The golden trace. Its frames lie in the blobs/ folder of `bundle`."""
+        return Bundle(self.bundle).bundled(self.row.id).trace
+
+    @property
+    def bundle(self) -> Path:
+        return self.config_path.parents[2]
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ import shutil
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, lru_cache
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import TypeVar
 
@@ -143,12 +143,11 @@ class Puller:
 
 def in_parallel(move: Callable[[Item], None], items: Iterable[Item], stop: threading.Event) -> None:
     """A failure or an interrupt sets `stop`, so that the other transfers end at once."""
-    pool = ThreadPoolExecutor(TRANSFERS)
-    try:
-        for _ in pool.map(move, items):
-            pass
-    except BaseException:
-        stop.set()
-        raise
-    finally:
-        pool.shutdown(cancel_futures=True)
+    # Unlike an executor, this pool does not make Ctrl-C wait for a server that has stalled.
+    with ThreadPool(TRANSFERS) as pool:
+        try:
+            for _ in pool.imap_unordered(move, items):
+                pass
+        except BaseException:
+            stop.set()
+            raise

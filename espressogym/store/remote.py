@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -33,6 +34,7 @@ _CHUNK = 256 << 10
 # The default timeout covers a whole transfer, which would cut large files off.
 _CLIENT: "ClientConfig" = {"allow_http": True, "timeout": "1day", "read_timeout": "120s"}
 _RETRY: "RetryConfig" = {"max_retries": 4, "retry_timeout": timedelta(minutes=1)}
+_ADDRESSES = "Give a folder, an http(s):// address or s3://BUCKET/PREFIX."
 _CONTENT_TYPES = {
     ".html": "text/html; charset=utf-8",
     ".js": "text/javascript; charset=utf-8",
@@ -58,26 +60,19 @@ def is_url(location: str) -> bool:
 
 
 class Remote:
-    def __init__(self, location: str, *, create: bool = False) -> None:
-        location = location.removesuffix(f"/{PAGE}").removesuffix(f"/{HEAD}")
+    """Nothing is touched until it is needed, so what is cached opens without it."""
+
+    def __init__(self, location: str) -> None:
+        self._address = location.removesuffix(f"/{PAGE}").removesuffix(f"/{HEAD}")
+        scheme, _, rest = self._address.partition("://") if is_url(location) else ("", "", "")
         self.folder: Path | None = None
-        self._store: HTTPStore | LocalStore | S3Store
-        try:
-            url = urlsplit(location if is_url(location) else "")
-            if url.scheme in ("", "file"):
-                self._open_folder(url2pathname(url.path) if url.scheme else location, create)
-                return
-            # A password stays out of messages and selections.
-            self.location = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path.rstrip('/')}"
-            if url.scheme not in ("http", "https", "s3"):
-                raise ValueError("its scheme is not supported")
-            kind = S3Store if url.scheme == "s3" else HTTPStore
-            self._store = kind.from_url(location, client_options=_CLIENT, retry_config=_RETRY)
-        except (BaseError, ValueError) as error:
-            raise TransferError(
-                f"Cannot use that address: {_cause(error)}. "
-                "Give a folder, an http(s):// address or s3://BUCKET/PREFIX."
-            ) from None
+        if scheme in ("", "file"):
+            name = url2pathname(urlsplit(self._address).path) if scheme else self._address
+            self.folder = Path(name).expanduser().resolve()
+        elif scheme not in ("http", "https", "s3"):
+            raise TransferError(f"{scheme}:// is not supported. {_ADDRESSES}")
+        # A password stays out of messages and selections.
+        self.location = str(self.folder or _without_password(f"{scheme}://{rest.rstrip('/')}"))
 
     def read(self, path: str, limit: int) -> bytes:
         with self._translating("read", path):
@@ -120,13 +115,19 @@ class Remote:
                 use_multipart=None if isinstance(self._store, S3Store) else False,
             )
 
-    def _open_folder(self, name: str, create: bool) -> None:
-        self.folder = Path(name).expanduser().resolve()
-        self.location = str(self.folder)
-        if not (create or self.folder.is_dir()):
-            raise NotThere(f"There is no folder {self.folder}. Check the path.")
-        self.folder.mkdir(parents=True, exist_ok=True)
-        self._store = LocalStore(self.folder)
+    @cached_property
+    def _store(self) -> HTTPStore | LocalStore | S3Store:
+        if self.folder:
+            if not self.folder.is_dir():
+                raise NotThere(f"There is no folder {self.folder}. Check the path.")
+            return LocalStore(self.folder)
+        kind = S3Store if self._address.startswith("s3:") else HTTPStore
+        try:
+            return kind.from_url(self._address, client_options=_CLIENT, retry_config=_RETRY)
+        except (BaseError, ValueError) as error:
+            raise TransferError(
+                f"Cannot use {self.location}: {_cause(error)}. {_ADDRESSES}"
+            ) from None
 
     def _append(self, pin: Pin, partial: Path, start: int, stop: threading.Event) -> None:
         with partial.open("ab") as file:
@@ -173,4 +174,8 @@ def pin_of(data: bytes, kind: str) -> Pin:
 
 def _cause(error: Exception) -> str:
     """obstore follows its first line with a dump of Rust structures."""
-    return re.sub(r"//[^/\s]*@", "//", str(error).partition("\n")[0])[:400].rstrip(".: ")
+    return _without_password(str(error).partition("\n")[0])[:400].rstrip(".: ")
+
+
+def _without_password(text: str) -> str:
+    return re.sub(r"//[^/\s]*@", "//", text)
