@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.pool import ThreadPool
 
 from espressogym.device.pool import DevicePool
 from espressogym.factory.keys import stage_key
@@ -50,7 +50,7 @@ class Judge:
         }
         if due := [case for case in cases if case.id not in verdicts]:
             verdicts.update(self._qualify_all(due, cases))
-        return verdicts
+        return {case.id: verdicts[case.id] for case in cases}
 
     def _qualify_all(
         self, cases: Sequence[Case], everyone: Sequence[Case]
@@ -58,16 +58,13 @@ class Judge:
         size = max(1, min(self._devices, len(cases) // _CASES_PER_DEVICE))
         pool = device_pool(self._serials, size, self._settings)
         log.info("Qualifying %d cases", len(cases))
-        executor = ThreadPoolExecutor(len(pool))
         verdicts = {}
-        try:
-            with pool:
-                done = executor.map(lambda case: self._qualify(case, everyone, pool), cases)
-                for count, (case, verdict) in enumerate(zip(cases, done, strict=True), start=1):
-                    log.info("[%d/%d] %s: %s", count, len(cases), case.id, _summary(verdict))
-                    verdicts[case.id] = verdict
-        finally:
-            executor.shutdown(cancel_futures=True)
+        # Unlike an executor's threads, these do not hold up Ctrl-C until their case is done.
+        with pool, ThreadPool(len(pool)) as threads:
+            done = threads.imap_unordered(lambda c: (c.id, self._qualify(c, everyone, pool)), cases)
+            for count, (case_id, verdict) in enumerate(done, start=1):
+                log.info("[%d/%d] %s: %s", count, len(cases), case_id, _summary(verdict))
+                verdicts[case_id] = verdict
         return verdicts
 
     def _qualify(

@@ -7,11 +7,9 @@ from pathlib import Path
 from espressogym.spec.shipped import digest_of_code, shipped
 
 _PACKAGE = Path(__file__).parents[1]
-_GENERATOR = (_PACKAGE / "source", _PACKAGE / "generate", shipped("generator_templates"))
 _STAGE_CODE = {
-    "generate": _GENERATOR,
+    "generate": (_PACKAGE / "source", _PACKAGE / "generate", shipped("generator_templates")),
     "build": (
-        *_GENERATOR,
         _PACKAGE / "build",
         shipped("android_sdk_kotlin/trainer"),
         shipped("pipeline"),

@@ -15,7 +15,13 @@ from filelock import FileLock, Timeout
 
 from espressogym.build.projects import find_gradle_roots
 from espressogym.catalog.checkout import Checkout, Source, check_out
-from espressogym.factory.compiling import Compilation, Compiler, Labelled, marked_sources
+from espressogym.factory.compiling import (
+    Compilation,
+    Compiler,
+    Labelled,
+    generate_sources,
+    marked_sources,
+)
 from espressogym.factory.keys import stage_key
 from espressogym.factory.ledger import Ledger
 from espressogym.factory.working_copy import WorkingCopy
@@ -58,8 +64,9 @@ class Workspace:
         self, root: str, labelled: Sequence[Labelled], ledger: Ledger
     ) -> tuple[Compilation, float]:
         """Also gives the seconds that the build took, be it now or in an earlier run."""
-        labels = [(test.ref.digest(), label.digest()) for test, label in labelled]
-        key = stage_key("build", self.checkout.origin.files_sha256, root, labels)
+        labels = [label.digest() for _, label in labelled]
+        generated = repr(generate_sources(self.project, labelled))
+        key = stage_key("build", self.checkout.origin.files_sha256, root, labels, generated)
         known = ledger.recall("build", key, Compilation)
         if known and known[0].is_held_by(BlobStore(self.settings)):
             self._accept(labelled, known[0])

@@ -45,6 +45,8 @@ class Settings(BaseSettings):
     model_url: str | None = None
     model_api_key: SecretStr | None = None
     model_retries: int = Field(default=2, ge=0)
+    # Build repairs that `model` may propose for one project when no rule fits.
+    model_repairs: int = Field(default=0, ge=0, le=10)
     model_timeout_seconds: float = Field(default=120, gt=0)
     model_cost_limit_usd: float = Field(default=5, ge=0)
 
