@@ -18,6 +18,8 @@ class Branch:
     kind: Literal["action", "check"]
     steps: tuple[Step, ...]
     pieces: list[Piece]
+    # For a check: the other steps that it repeats to get its variables.
+    inputs: tuple[Step, ...] = ()
 
 
 def plan_branches(
@@ -39,9 +41,11 @@ def plan_branches(
     branches = []
     for run in runs:
         polled = [step for step in run if step.role is Role.CHECK]
-        steps = sorted([*variables.needed_by(polled), *polled], key=lambda step: step.index)
+        needed = variables.needed_by(polled)
+        steps = sorted([*needed, *polled], key=lambda step: step.index)
+        variables.require_fresh(steps)
         pieces = write_steps(test, pump, level) + write_steps(test, steps, level, replayed=steps)
-        branches.append(Branch("check", run, pieces))
+        branches.append(Branch("check", run, pieces, tuple(needed)))
     taken = {step for run in runs for step in run} | variables.hoisted
     rest = [step for step in task if step not in taken and step.role is not Role.MARKER]
     for group in _group_actions(rest, [run[0].index for run in runs], level, variables):

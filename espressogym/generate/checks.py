@@ -15,7 +15,10 @@ _NEGATION = re.compile(
 _ABSENCE = re.compile(r"(?i)not_?exist|notdisplayed|\bnot\(isDisplayed|\bGONE\b")
 _NEVER = re.compile(r"\b(never\(|times\(0|atMost|(verify|assert)(No|Zero)|confirmVerified|wasNot)")
 _TRANSIENT = re.compile(r"(?i)toast|snackbar")
-_LOADS_ITEM = re.compile(r"onData$|assert\w*AtPosition|child(At|With)$|(first|last)Child$")
+_MOVES_SCREEN = re.compile(
+    r"onData$|assert\w*AtPosition|child(At|With)$|(first|last)Child$"
+    r"|([cC]lose|hide)Soft|[cC]loseKeyboard|(request|clear)Focus$"
+)
 
 
 def check_run(steps: Sequence[Step], first: Step, stops: Sequence[Step] = ()) -> tuple[Step, ...]:
@@ -45,19 +48,17 @@ def checks_of(run: Sequence[Step]) -> list[Effect]:
     return [effect for step in run for effect in step.of_kind(Kind.CHECK)]
 
 
-def moves_screen(run: Sequence[Step]) -> bool:
-    """It scrolls to find what it checks."""
-    links = (link for e in checks_of(run) for link in (e.call, *(e.target or e.call).chain()))
-    scrolls = any(step.of_kind(Kind.ACTION) for step in run)
-    return scrolls or any(_LOADS_ITEM.match(link.name) for link in links)
+def is_pollable(run: Sequence[Step], inputs: Sequence[Step] = ()) -> bool:
+    """It can run after every step, without stalling the agent or moving its screen."""
+    steps = [*inputs, *(step for step in run if step.role is Role.CHECK)]
+    waits = (e.waits or _sleeps_long(e) for step in steps if not step.replay for e in step.effects)
+    moves = (_moves(e) for step in steps if not (step.replay and step.value) for e in step.effects)
+    return not any(waits) and not any(moves)
 
 
-def is_slow(run: Sequence[Step]) -> bool:
-    """It waits in a way that cannot be rewritten, so each failing poll would stall the agent."""
-    effects = (
-        e for step in run if step.role is Role.CHECK and not step.replay for e in step.effects
-    )
-    return any(effect.waits or _sleeps_long(effect) for effect in effects)
+def _moves(effect: Effect) -> bool:
+    links = (effect.call, *(effect.target or effect.call).chain())
+    return effect.kind is Kind.ACTION or any(_MOVES_SCREEN.match(link.name) for link in links)
 
 
 def _sleeps_long(effect: Effect) -> bool:

@@ -31,6 +31,7 @@ class PlannedCheckpoint:
     invariant: bool
     # The task is a round trip, so this counts only once that checkpoint has passed.
     after: str | None = None
+    inputs: tuple[Step, ...] = ()
 
     @property
     def checks(self) -> list[Effect]:
@@ -38,8 +39,7 @@ class PlannedCheckpoint:
 
     @property
     def is_pollable(self) -> bool:
-        """It can run after every step, without stalling the agent or moving its screen."""
-        return not checks.is_slow(self.steps) and not checks.moves_screen(self.steps)
+        return checks.is_pollable(self.steps, self.inputs)
 
 
 @dataclass
@@ -171,6 +171,8 @@ def _plan_at(
     cleanup = plan_cleanup(test, last, level, variables)
     setup = steps[: start.index]
     plan = Plan(test, setup, task, checkpoints, level, preamble, values, branches, cleanup)
+    for each in checkpoints:
+        each.inputs = next(branch.inputs for branch in branches if branch.steps == each.steps)
     terminal.after = _prerequisite(plan)
     if not terminal.is_pollable and "transient" in plan.flags:
         detail = "It checks a passing message, in a way that cannot be polled."

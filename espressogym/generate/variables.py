@@ -15,6 +15,10 @@ from espressogym.source.stability import Stability, stability
 from espressogym.source.steps import Step
 from espressogym.spec.reasons import Reason
 
+_FILLS_ARGUMENT = re.compile(
+    r"get(Location\w+|\w*Rect|\w*Frame|Pixels|Values|(Real)?(Size|Metrics))$"
+)
+
 
 class Variables:
     def __init__(self, steps: Sequence[Step], task: range, level: int) -> None:
@@ -41,6 +45,14 @@ class Variables:
                     needed.add(writer)
                     pending.append(writer)
         return sorted(needed, key=lambda step: step.index)
+
+    def require_fresh(self, block: Sequence[Step]) -> None:
+        """A poll must leave nothing behind for the next one, as `count += 1` would."""
+        declared = {name for step in block for name in _declared_names(step)}
+        for step in block:
+            if names := _accumulated_names(step) - declared:
+                detail = f"Each poll would alter {', '.join(sorted(names))} for the next one."
+                raise RefusalError(Reason.MID_TRAJECTORY_CAPTURE, detail, step)
 
     def expose(self, name: str) -> bool:
         """Makes a local readable before the loop, if it can be. Other names are left alone."""
@@ -120,20 +132,39 @@ def _declared_names(step: Step) -> set[str]:
 
 def _written_names(step: Step) -> set[str]:
     """What it declares, assigns, or alters by a call such as `list.add(x)`."""
-    nodes = list(step.node.walk()) if step.is_statement else []
-    targets = [node.target for node in nodes if isinstance(node, syntax.Assign)]
+    assigned = [node.target for node in _nodes(step) if isinstance(node, syntax.Assign)]
+    calls = [node for node in _nodes(step) if isinstance(node, syntax.Call)]
+    assigned += [out for call in calls if _FILLS_ARGUMENT.match(call.name) for out in call.args]
+    return _outer_names(step, assigned) | _accumulated_names(step) | _declared_names(step)
+
+
+def _accumulated_names(step: Step) -> set[str]:
+    """What it writes in a way that may keep part of the old value."""
+    targets: list[syntax.Node] = []
+    for node in _nodes(step):
+        if isinstance(node, syntax.Branch | syntax.Loop | syntax.Try):
+            targets += [inner.target for inner in node.walk() if isinstance(inner, syntax.Assign)]
+        elif isinstance(node, syntax.Assign):
+            read = {part.name for part in node.value.walk() if isinstance(part, syntax.Name)}
+            targets += [node.target] if _root_name(node.target) in read else []
     if step.role is Role.NEUTRAL:
-        blocks = [node for node in nodes if isinstance(node, syntax.Block)]
+        blocks = [node for node in _nodes(step) if isinstance(node, syntax.Block)]
         statements = [step.node, *(s.node for block in blocks for s in block.statements)]
         targets += [s for s in statements if isinstance(s, syntax.Call) and _alters(s)]
-    inner = {name for node in nodes if isinstance(node, syntax.Declare) for name in node.names}
-    return {_root_name(target) for target in targets} - inner - {""} | _declared_names(step)
+    return _outer_names(step, targets)
+
+
+def _nodes(step: Step) -> list[syntax.Node]:
+    return list(step.node.walk()) if step.is_statement else []
+
+
+def _outer_names(step: Step, targets: list[syntax.Node]) -> set[str]:
+    inner = {name for n in _nodes(step) if isinstance(n, syntax.Declare) for name in n.names}
+    return {_root_name(target) for target in targets} - inner - {""}
 
 
 def _alters(call: syntax.Call) -> bool:
-    return bool(
-        call.receiver and re.match(r"add|put|set|append|remove|clear|get\w+Rect", call.name)
-    )
+    return bool(call.receiver and re.match(r"add|put|set|append|remove|clear|roll", call.name))
 
 
 def _root_name(node: syntax.Node) -> str:

@@ -150,7 +150,7 @@ def _shows_progress(test: AnalysedTest, run: Run, start: Step, terminal: Run) ->
     """It lies within the task, can be polled, and is not known to hold from the start."""
     if not start.index < run[0].index < terminal[0].index or run[0].host is not start.host:
         return False
-    if checks.is_slow(run) or checks.moves_screen(run):
+    if not checks.is_pollable(run):
         return False
     given = checks_at_start(test.steps[: start.index])
     return any(

@@ -1,6 +1,7 @@
 """A repository's test code: the files that hold tests or the helpers that tests call."""
 
 import logging
+import os
 import re
 from collections import defaultdict
 from functools import cached_property
@@ -94,8 +95,10 @@ class Corpus:
             self.packages[package].append(path)
 
     def _read(self, path: str, limit: int) -> bytes:
+        if not os.path.isfile(location := f"{self.root}/{path}"):
+            return b""
         try:
-            with open(f"{self.root}/{path}", "rb") as stream:
+            with open(location, "rb") as stream:
                 return stream.read(limit)
         except OSError as error:
             log.warning("Skipped %s: %s.", path, error.strerror)

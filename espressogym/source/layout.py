@@ -22,7 +22,8 @@ def source_paths(root: Path) -> Iterator[str]:
         skipped = ("node_modules", "build") if set(_BUILD_FILES) & set(names) else ("node_modules",)
         folders[:] = sorted(f for f in folders if not f.startswith(".") and f not in skipped)
         for name in sorted(names):
-            if name.endswith((".kt", ".java")) and not os.path.islink(f"{folder}/{name}"):
+            is_source = name.endswith((".kt", ".java")) and (relative + name).isprintable()
+            if is_source and not os.path.islink(f"{folder}/{name}"):
                 yield name if relative == "." else f"{relative}/{name}"
 
 

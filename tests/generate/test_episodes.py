@@ -24,6 +24,11 @@ SCROLLING = "fun find() { onView(x).perform(scrollTo()).check(matches(isDisplaye
         ("intended(hasAction(SEND))\nSEE(b)", False, Policy.EVERY_STEP),
         ("onView(x).inRoot(ToastMatcher()).check(matches(isDisplayed()))", True, Policy.EVERY_STEP),
         ("onView(withId(R.id.snackbar_text)).check(doesNotExist())", False, Policy.EVERY_STEP),
+        (
+            "val row = device.wait(Until.findObject(x), 900)\nassertNotNull(row)",
+            False,
+            Policy.AT_END,
+        ),
         ("onData(anything()).atPosition(9).check(matches(isChecked()))", False, Policy.AT_END),
         ("assertTrue(device.findObject(x).waitForExists(9000))", False, Policy.AT_END),
     ],

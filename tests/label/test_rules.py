@@ -54,6 +54,20 @@ def test_a_snapshot_between_actions_moves_the_start_after_it(tmp_path):
     assert sources(place_markers(only_test(tmp_path, kotlin(body))).plan.task)[0] == "TAP(b)"
 
 
+@pytest.mark.parametrize(
+    "write",
+    [
+        "seen += store.size",
+        "scenario.onActivity { if (it.isDone) seen = 2 }",
+        "all.add(store.size)",
+    ],
+)
+def test_polls_may_not_add_up_to_a_pass(tmp_path, write):
+    declarations = "var seen = 0\nval all = mutableListOf<Int>()"
+    body = f"{declarations}\nTAP(a)\n{write}\nassertEquals(2, seen + all.size)"
+    assert place_markers(only_test(tmp_path, kotlin(body))).code is Reason.MID_TRAJECTORY_CAPTURE
+
+
 def test_a_helper_that_acts_is_never_a_checkpoint(tmp_path):
     test = only_test(tmp_path, kotlin("TAP(a)\nSEE(b)\nassertSaved()") | MIXED_HELPER)
     assert sources(place_markers(test).plan.terminal.steps) == ["SEE(b)"]

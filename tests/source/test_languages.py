@@ -49,6 +49,13 @@ def test_an_unreadable_helper_is_named(tmp_path):
     assert "`go`" in place_markers(test).detail
 
 
+@pytest.mark.parametrize("link", [' + "x"', ".next()"])
+def test_an_endless_expression_is_a_misparse_rather_than_a_crash(tmp_path, link):
+    test = only_test(tmp_path, kotlin(f"TAP(a)\nSEE(b)\nval text = first{link * 3000}"))
+    assert test.ui
+    assert place_markers(test).code is Reason.MISPARSE
+
+
 def test_a_test_that_the_tree_lacks_is_still_listed(tmp_path):
     source = '// @Test fun comment() {}\nval text = "@Test"\n@Test fun stray() {}\n'
     test = only_test(tmp_path, {"ATest.kt": source})

@@ -67,6 +67,9 @@ class Lowering:
         if method:
             try:
                 return method(self, node)
+            except RecursionError:
+                self.file.unreadable.add(node.start_byte)
+                return syntax.Operation(node.start_byte, node.end_byte, node.type, [])
             except (AssertionError, IndexError, ValueError):
                 # It lacks the children that its type promises.
                 self.file.unreadable.add(node.start_byte)
