@@ -107,10 +107,10 @@ def browse(
     from espressogym.release.listing import describe_row, describe_totals, open_page
     from espressogym.release.parquet import write_parquet
 
-    cases = _chosen(context, source)
     if show:
-        print(open_page(cases))
+        print(open_page(source, mirror))
         return
+    cases = _chosen(context, source)
     if export:
         cases.selection().write(export)
     if parquet:

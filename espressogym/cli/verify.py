@@ -10,6 +10,4 @@ def verify(bundle: Annotated[Path, typer.Argument(help="A bundle's folder.")]) -
     """Check a bundle's hashes, schemas and receipts."""
     from espressogym.store.bundles import Bundle
 
-    opened = Bundle(bundle)
-    opened.verify()
-    print(f"{bundle} is sound: {len(opened.manifest.cases)} cases.")
+    print(f"{bundle} is sound. Cases: {len(Bundle(bundle).verify())}.")

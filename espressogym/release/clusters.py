@@ -7,6 +7,8 @@ from itertools import chain
 
 from espressogym.release.signatures import Signature
 
+_THRESHOLD = 0.85
+_LEAST_CHECKS = 0.45
 # A case is compared with the founders that share most of its rarest words.
 _RARE_WORDS = 10
 _FOUNDERS_PER_WORD = 40
@@ -33,20 +35,15 @@ WORDS = Method(
     lambda _: lambda one, other: overlap(one.asks, other.asks),
 )
 
-WEIGHTS = [0.7, 0.1, 0.45]
-THRESHOLD = [0.85]
-
 
 def similarity(one: Signature, other: Signature, requests: Likeness) -> float:
-    if one.directions != other.directions:
+    # One test often checks more than its twin, so the smaller set is the measure.
+    fewer = min(len(one.checks), len(other.checks))
+    checks = len(one.checks & other.checks) / fewer if fewer else 1.0
+    other_message = one.messages - other.messages and other.messages - one.messages
+    if one.directions != other.directions or other_message or checks < _LEAST_CHECKS:
         return 0.0
-    request, actions = requests(one, other), overlap(one.actions, other.actions)
-    # One test often checks more than its twin.
-    shared = len(one.checks & other.checks) / (min(len(one.checks), len(other.checks)) or 1)
-    checks = max(overlap(one.checks, other.checks), shared) if one.checks and other.checks else 1
-    if checks < WEIGHTS[2]:
-        return 0.0
-    return WEIGHTS[0] * request + WEIGHTS[1] * actions + (1 - WEIGHTS[0] - WEIGHTS[1]) * checks
+    return 0.7 * requests(one, other) + 0.2 * checks + 0.1 * overlap(one.actions, other.actions)
 
 
 def cluster(
@@ -101,7 +98,7 @@ class _Founders:
             for index, _ in votes.most_common(_CANDIDATES)
         }
         best = max(scores, key=scores.__getitem__, default=None)
-        return self._all[best] if best is not None and scores[best] >= THRESHOLD[0] else None
+        return self._all[best] if best is not None and scores[best] >= _THRESHOLD else None
 
 
 def _vocabulary(signature: Signature) -> set[str]:

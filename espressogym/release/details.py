@@ -58,7 +58,7 @@ def _steps(trace: Trace) -> list[dict[str, object]]:
 
 
 def _picture(frame: Frame | None) -> str | None:
-    return blob_file(frame.screenshot) if frame else None
+    return blob_file(frame.screenshot) if frame and frame.screenshot.kind == "png" else None
 
 
 def _checkpoints(case: Case) -> list[dict[str, object]]:

@@ -1,11 +1,12 @@
 """Compares requests by meaning, which helps where a model or a person worded the goals."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
 from espressogym.release.clusters import Likeness, Method, overlap
-from espressogym.release.signatures import Signature
+from espressogym.release.signatures import VALUE, Signature
 from espressogym.spec.errors import EspressoGymError
 from espressogym.spec.settings import load_settings
 
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 _MODEL = "Xenova/all-MiniLM-L6-v2"
 # Unlike requests to one app often reach this cosine, so only what lies above it counts.
-_UNRELATED = [0.7]
+_UNRELATED = 0.4
 
 
 def _prepare(signatures: Sequence[Signature]) -> Likeness:
@@ -22,10 +23,18 @@ def _prepare(signatures: Sequence[Signature]) -> Likeness:
     vectors = dict(zip(requests, _model().embed(requests, batch_size=32), strict=True))
 
     def likeness(one: Signature, other: Signature) -> float:
+        words = overlap(one.asks, other.asks)
+        # Embeddings take "Week" for "Month", and overlook a step more or less.
+        if _landmarks(one) != _landmarks(other):
+            return words
         cosine = float(vectors[one.request] @ vectors[other.request])
-        return max(overlap(one.asks, other.asks), (cosine - _UNRELATED[0]) / (1 - _UNRELATED[0]))
+        return max(words, (cosine - _UNRELATED) / (1 - _UNRELATED))
 
     return likeness
+
+
+def _landmarks(signature: Signature) -> list[str]:
+    return sorted(re.findall(rf'"[^"]*"|\b{VALUE}\b', signature.request))
 
 
 @cache

@@ -3,9 +3,10 @@
 import webbrowser
 from pathlib import Path
 
+from espressogym.release.sources import open_cases
 from espressogym.spec.errors import EspressoGymError
 from espressogym.spec.release import CaseRow
-from espressogym.store.case_sets import CaseSet, Totals
+from espressogym.store.case_sets import Totals
 from espressogym.store.layout import PAGE
 from espressogym.store.remote import is_url
 
@@ -31,9 +32,9 @@ def describe_totals(totals: Totals) -> str:
     )
 
 
-def open_page(cases: CaseSet) -> str:
+def open_page(source: str, mirror: str | None) -> str:
     """Returns the page's address, for a machine with no browser."""
-    location = cases.selection().release
+    location = open_cases(source, unproven=True, mirror=mirror).selection().release
     if location.startswith("s3:"):
         raise EspressoGymError(f"A browser cannot open {location}. Use the bucket's web address.")
     address = f"{location}/{PAGE}" if is_url(location) else Path(location, PAGE).as_uri()

@@ -1,6 +1,7 @@
 """Copies a release to where others can pull it, without what may not be passed on."""
 
 import logging
+import re
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -22,6 +23,8 @@ from espressogym.store.pulling import Puller, in_parallel
 from espressogym.store.remote import Remote
 
 log = logging.getLogger(__name__)
+
+_COPYLEFT = re.compile(r"GPL|MPL|EPL|EUPL|CDDL")
 
 
 @dataclass(frozen=True)
@@ -51,16 +54,33 @@ def publish(folder: Path, destination: str, settings: Settings, *, repair: bool)
         raise EspressoGymError("A release cannot be published onto itself. Give another place.")
     if target.folder:
         target.folder.mkdir(parents=True, exist_ok=True)
+    _warn_of_missing_source(catalog.table)
     if not withheld:
-        return Publication(target.location, catalog.statistics, [], *_send(folder, target, repair))
+        counts = _send(folder, head, target, repair)
+        return Publication(target.location, catalog.statistics, [], *counts)
     log.warning("Not published, as no licence permits it: %s", ", ".join(withheld))
     with _permitted_part(folder, head, settings) as (part, numbers):
-        return Publication(target.location, numbers, withheld, *_send(part, target, repair))
+        counts = _send(part, Head.read(part / HEAD), target, repair)
+        return Publication(target.location, numbers, withheld, *counts)
 
 
-def _send(folder: Path, target: Remote, repair: bool) -> tuple[int, int]:
-    # Read first, so that they match the inventory even if the folder is released into meanwhile.
-    page, head = (folder / PAGE).read_bytes(), Head.read(folder / HEAD)
+def _warn_of_missing_source(table: CaseTable) -> None:
+    for index, licence in sorted({(row.bundle, row.licence) for row in table.cases}):
+        bundle = table.bundles[index]
+        if bundle.redistributable and not bundle.names_source and _COPYLEFT.search(licence):
+            log.warning(
+                "%s is under %s, but was minted from files with no public address. "
+                "Offer that source beside the release.",
+                bundle.project,
+                licence,
+            )
+
+
+def _send(folder: Path, head: Head, target: Remote, repair: bool) -> tuple[int, int]:
+    page = (folder / PAGE).read_bytes()
+    # The page of an interrupted `release` could tell of projects that may not be published.
+    if head.catalog.sha256.encode() not in page:
+        raise EspressoGymError(f"{folder / PAGE} is of another catalog. Run `release` again.")
     files = [*read_index(Inventory, _checked(folder, head.inventory)).files, head.inventory]
     sent = []
 

@@ -11,10 +11,13 @@ from itertools import pairwise
 from espressogym.spec.case import Case
 
 _OUTCOME = " The app should then "
-_VALUE = "something"
+VALUE = "something"
 _TOKEN = re.compile(r'"[^"]*"|[^\W_]+')
 # Strings, then comments and package names, which say nothing about the task.
 _NO_CODE = re.compile(r'"(?:[^"\\\n]|\\.)*"|//[^\n]*|/\*.*?\*/|\b(?:[a-z]\w*\.){2,}', re.DOTALL)
+# Apps label their controls with plain words. "book-two", "Name2" and "typeName" are a test's data.
+_DATA_LABEL = re.compile(r'"(?:[a-z][^\s"_]*[-.A-Z][^\s"_]*|[^\s"_]*[A-Za-z]\d+)"')
+_APP_TEXT = re.compile(r"R\.string\.(\w+)")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
@@ -43,9 +46,11 @@ class Signature:
     directions: frozenset[str]
     actions: frozenset[str]
     checks: frozenset[str]
+    # The app's own texts that the final assertions expect, by resource name.
+    messages: frozenset[str]
 
     def digest(self) -> str:
-        parts = [self.request, *sorted(self.actions), "|", *sorted(self.checks)]
+        parts = [self.request, *sorted(self.actions), "|", *sorted(self.checks | self.messages)]
         return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:12]
 
 
@@ -60,14 +65,16 @@ def signature_of(case: Case) -> Signature:
         directions=_DIRECTIONS.intersection(tokens),
         actions=_code_words(block.source for block in actions),
         checks=_code_words([blocks[-1].source]),
+        messages=frozenset(_APP_TEXT.findall(blocks[-1].source)),
     )
 
 
 def _mask(request: str, typed: set[str]) -> str:
     """What is typed and counted is data. The label of what is tapped is not."""
     for value in sorted(typed, key=len, reverse=True):
-        request = request.replace(f'"{value}"', _VALUE)
-    request = re.sub(r'"?\{\{\w+\}\}"?|\bany text\b', _VALUE, request)
+        request = request.replace(f'"{value}"', VALUE)
+    request = re.sub(r'"?\{\{\w+\}\}"?|\bany text\b', VALUE, request)
+    request = _DATA_LABEL.sub('"item"', request)
     ordinals = "first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth"
     request = re.sub(rf"\b({ordinals}|\d+(st|nd|rd|th))\b", "nth", request.lower())
     request = re.sub(r" (twice|\d+ times)\b", "", request)

@@ -62,4 +62,4 @@ class _InPlace:
         return self._bundles[row.bundle].config_path(row.id)
 
     def selection(self, keys: Sequence[str]) -> Selection:
-        raise EspressoGymError("A selection pins a release. Make one with `espressogym release`.")
+        raise EspressoGymError("These are bundles. Make a release of them: `espressogym release`.")

@@ -118,11 +118,13 @@ def device_kind(fingerprint: str) -> str:
 
 def _listing(bundle: Bundle) -> ReleasedBundle:
     provenance = bundle.manifest.provenance
+    origin = provenance.origin
     return ReleasedBundle(
-        name=provenance.origin.name,
+        name=origin.name,
         sha256=bundle.sha256,
-        project=project_of(provenance.origin),
+        project=project_of(origin),
         redistributable=provenance.licence.redistributable,
+        names_source=bool(origin.url and origin.commit and not origin.modified),
     )
 
 

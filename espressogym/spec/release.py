@@ -92,6 +92,8 @@ class ReleasedBundle(Record):
     sha256: Sha256
     project: str
     redistributable: bool
+    # Its provenance leads to just the files that it was built from.
+    names_source: bool
 
 
 class Share(Record):

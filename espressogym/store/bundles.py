@@ -14,7 +14,14 @@ from espressogym.spec.artifact import Blob, Companion, Instrumentation
 from espressogym.spec.case import Case
 from espressogym.spec.errors import EspressoGymError
 from espressogym.spec.files import staging_folder
-from espressogym.spec.manifest import Entry, EpisodeMapping, Manifest, Provenance, Receipts
+from espressogym.spec.manifest import (
+    MAX_FILE_BYTES,
+    Entry,
+    EpisodeMapping,
+    Manifest,
+    Provenance,
+    Receipts,
+)
 from espressogym.spec.receipt import DECIDING_GATES, Gate, Receipt
 from espressogym.spec.record import MAX_RECORD_BYTES, Record
 from espressogym.spec.trace import Trace
@@ -222,6 +229,11 @@ def write_bundle(
     blobs.update(filter(None, [provenance.patch]))
     for instrumentation in {each.case.instrumentation for each in cases}:
         blobs.update(store.blobs_of(instrumentation))
+    if large := [blob for blob in blobs if blob.size > MAX_FILE_BYTES]:
+        limit = f"{MAX_FILE_BYTES >> 30} GiB"
+        raise EspressoGymError(
+            f"{store.path(large[0])} is past a bundle's limit of {limit} a file."
+        )
     files = {blob_file(blob): Entry(sha256=blob.sha256, size=blob.size) for blob in blobs} | {
         name: Entry(sha256=hashlib.sha256(data).hexdigest(), size=len(data))
         for name, data in texts.items()

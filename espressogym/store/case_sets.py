@@ -85,6 +85,7 @@ class CaseSet:
 
     def pull(self) -> list[ReadyCase]:
         """Downloads them all."""
+        self._require_cases()
         shards, ready = self._by_shard(), []
         for number, rows in enumerate(shards, start=1):
             log.info("Shard %d of %d: %d cases", number, len(shards), len(rows))
@@ -123,9 +124,14 @@ class CaseSet:
 
     def selection(self) -> Selection:
         """Pins these cases by hash. `write` it to a file that `open_cases` reads."""
-        if not self.rows:
-            raise EspressoGymError("No case is selected. Loosen the filters.")
+        self._require_cases()
         return self._supply.selection([row.key for row in self.rows])
+
+    def _require_cases(self) -> None:
+        if not self.rows:
+            raise EspressoGymError(
+                "No case matches. Loosen the filters, or ask for unproven cases."
+            )
 
     def _with(self, rows: Sequence[CaseRow]) -> "CaseSet":
         return CaseSet(self._table, rows, self._supply)

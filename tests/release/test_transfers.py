@@ -15,7 +15,8 @@ from moto.server import create_backend_app
 from espressogym.release.publishing import publish
 from espressogym.release.sources import open_cases
 from espressogym.spec.errors import EspressoGymError
-from espressogym.store.bundles import Bundle
+from espressogym.spec.licence import Licence
+from espressogym.store.bundles import Bundle, write_bundle
 from tests.device.waiting import eventually
 from tests.release.servers import serving, web_folder
 from tests.store import synthetic
@@ -159,6 +160,31 @@ def test_a_release_with_no_permitted_project_is_not_published(bundle, release, t
     assert finished.returncode == 1
     assert "no licence permits passing on owner/secret" in finished.stderr
     assert not (tmp_path / "public").exists()
+
+
+def test_the_page_of_an_unfinished_release_is_not_published(bundle, release, tmp_path, host):
+    bundle("open")
+    release()
+    head = (tmp_path / "release/release.json").read_bytes()
+    bundle("secret", licence=synthetic.WITHHELD)
+    release()
+    (tmp_path / "release/release.json").write_bytes(head)
+    with pytest.raises(EspressoGymError, match="of another catalog"):
+        publish(tmp_path / "release", str(tmp_path / "public"), host, repair=False)
+
+
+def test_copyleft_without_a_public_source_is_pointed_out(release, tmp_path, store, cli):
+    for name, modified in (("pushed", False), ("edited", True)):
+        made = synthetic.provenance(name, licence=Licence(ids=("GPL-3.0",), redistributable=True))
+        origin = made.origin.model_copy(update={"modified": modified})
+        case = synthetic.qualified(store, synthetic.case(synthetic.build(store, name), "one"))
+        write_bundle(
+            tmp_path / "bundles", made.model_copy(update={"origin": origin}), [case], store
+        )
+    release()
+    said = cli("publish", tmp_path / "release", tmp_path / "public").stderr
+    assert "owner/edited is under GPL-3.0" in said
+    assert "owner/pushed" not in said
 
 
 def test_damage_is_never_sent_and_can_be_repaired(bundle, release, tmp_path, host):

@@ -50,6 +50,12 @@ const haystacks = data.goal.map((goal, row) =>
 const clusterSizes = new Uint32Array(caseCount);
 for (const cluster of data.cluster) clusterSizes[cluster]++;
 
+// Apps take turns, so that the first screen shows what variety there is.
+const byTurn = [];
+const turns = new Uint32Array(facet.app.sets.length);
+facet.app.codes.forEach((app, row) => (byTurn[turns[app]++] ??= []).push(row));
+const displayOrder = byTurn.flat();
+
 // Gives the matching rows. A value's count is what choosing it alone in its facet would leave.
 function filterRows(search, onePerCluster) {
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
@@ -59,7 +65,7 @@ function filterRows(search, onePerCluster) {
     Uint8Array.from(sets, (values) => !chosen.size || values.some((value) => chosen.has(value))),
   );
   const seen = new Uint8Array(caseCount);
-  const rows = [];
+  const matches = new Uint8Array(caseCount);
   next: for (let row = 0; row < caseCount; row++) {
     let failing = -1;
     for (let at = 0; at < codes.length; at++) {
@@ -73,11 +79,11 @@ function filterRows(search, onePerCluster) {
       continue;
     }
     for (let at = 0; at < codes.length; at++) counts[at][codes[at][row]]++;
-    if (!(onePerCluster && seen[data.cluster[row]])) rows.push(row);
+    matches[row] = !(onePerCluster && seen[data.cluster[row]]);
     seen[data.cluster[row]] = 1;
   }
   facets.forEach((each, at) => (each.counts = tally(each, counts[at])));
-  return rows;
+  return displayOrder.filter((row) => matches[row]);
 }
 
 function totalsOf(rows) {
