@@ -10,10 +10,7 @@ from decimal import Decimal
 
 from pydantic_ai import Agent, ModelRetry, NativeOutput, RunUsage, UsageLimits
 from pydantic_ai import exceptions as faults
-from pydantic_ai.models import Model, infer_model
-from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.output import OutputSpec
-from pydantic_ai.providers.openai import OpenAIProvider
 
 from espressogym.label.answer import Answer
 from espressogym.label.outcome import Outcome, Usage
@@ -23,6 +20,7 @@ from espressogym.spec.reasons import Reason, Rejection
 from espressogym.spec.record import FormatError
 from espressogym.spec.settings import Settings
 from espressogym.spec.shipped import shipped
+from espressogym.toolchain.models import connect_model
 
 log = logging.getLogger(__name__)
 
@@ -76,7 +74,7 @@ class LabellingModel:
             return answer
 
         try:
-            model = self._connect()
+            model = connect_model(self._name, settings)
             native = model.profile.get("supports_json_schema_output")
             output: OutputSpec[Answer] = NativeOutput(Answer) if native else Answer
             agent = Agent(
@@ -108,14 +106,6 @@ class LabellingModel:
         except faults.AgentRunError as error:
             detail = f"No valid label in {used.requests} answers: {error.__cause__ or error}"
             return Rejection(code=Reason.INVALID_LABEL, detail=" ".join(detail.split())[:1000])
-
-    def _connect(self) -> Model:
-        url, key = self._settings.model_url, self._settings.model_api_key
-        if url is None:
-            return infer_model(self._name)
-        # Without a key of its own the client would send OPENAI_API_KEY to this server.
-        provider = OpenAIProvider(base_url=url, api_key=key or "none")
-        return OpenAIChatModel(self._name, provider=provider)
 
     def _account(self, used: RunUsage, seconds: float) -> Usage:
         unpriced = used.cost is None and used.requests > 0
