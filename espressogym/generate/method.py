@@ -15,11 +15,16 @@ from espressogym.spec.shipped import shipped
 # Each line of original text carries its number through the template.
 _TAG = "\0{}\0"
 TAG = re.compile("\0(\\d+)\0")
+# Sets the first line of a piece, which is indented, apart from its later ones.
+_PIECE = "\1\0\1"
 _INDENT = "    "
 _ARGUMENTS = f"(?:{ARGUMENTS.pattern.decode()})?"
 _NOT_COPIED = re.compile(rf"@(?:[\w.]+\.)?(?:Override|TrainerCase)\b{_ARGUMENTS}|\boverride\b")
 _NOT_IN_EPISODE = re.compile(rf"@(?:Repeat|AllowFlaky|Retry\w*|Timeout)\b{_ARGUMENTS}")
 _TEST_ARGUMENTS = re.compile(rf"(?<=@Test){_ARGUMENTS}")
+_ENDLESS = "kotlin.time.Duration.INFINITE"
+# Earlier releases have no `timeout`, and later ones read a property that the episode sets.
+_FIXED_TIMEOUT_RELEASE = r"(?i)coroutines?.*\b1\.7\.\d"
 _TIMED_SCOPES = re.compile(r"runTest$|run\w*ComposeUiTest$")
 
 
@@ -84,11 +89,18 @@ class _EpisodeWriter:
 
     def _without_timeout(self, start: int, end: int, level: int) -> str:
         call = self.start.statements[level - 1].node if level else None
-        if isinstance(call, syntax.Call) and _TIMED_SCOPES.match(call.name):
-            for keyword, value in zip(call.keywords, call.args, strict=False):
-                if keyword in ("timeout", "testTimeout"):
-                    endless = "kotlin.time.Duration.INFINITE"
-                    return self._copy(start, value.start) + endless + self._copy(value.end, end)
+        if not isinstance(call, syntax.Call) or not _TIMED_SCOPES.match(call.name):
+            return self._copy(start, end)
+        for keyword, value in zip(call.keywords, call.args, strict=False):
+            if keyword in ("timeout", "testTimeout"):
+                return self._copy(start, value.start) + _ENDLESS + self._copy(value.end, end)
+        layout = self.plan.test.layout
+        if call.name == "runTest" and layout.declares(self.file.path, _FIXED_TIMEOUT_RELEASE):
+            given = self.file.text(call.args[0].start, call.args[-2].end) if call.args[1:] else ""
+            if not any(call.keywords):
+                arguments = ", ".join(filter(None, [given, f"timeout = {_ENDLESS}"]))
+                opening = self._copy(start, call.name_start) + f"runTest({arguments}) "
+                return opening + self._copy(call.args[-1].start, end)
         return self._copy(start, end)
 
     def _statements(self, level: int) -> str:
@@ -104,7 +116,8 @@ class _EpisodeWriter:
             middle = self._around(anchor.start, anchor.end, level + 1)
         cleanup = [step.statements[-1] for step in self.plan.cleanup if step.frames[-1] is frame]
         lines = [middle, *(self._copy(statement.start, statement.end) for statement in cleanup)]
-        if self.is_kotlin and level and cleanup:
+        is_expression = not self.start.frames[0].block.braced
+        if is_expression and (cleanup or 0 < level < self.plan.level):
             # A test that is one expression must still return Unit.
             lines.append("Unit")
         before = self._copy(frame.block.statements[0].start, anchor.start)
@@ -125,8 +138,8 @@ class _EpisodeWriter:
             branches=[[_piece(piece) for piece in branch.pieces] for branch in plan.branches],
         )
         # Continuation lines of original text keep their own indentation: they may be in a string.
-        return re.sub(r"\n(?!\0)", f"\n{indent}", text).replace("\1", "")
+        return re.sub(r"\n(?!\0)", f"\n{indent}", text).replace(_PIECE, "")
 
 
 def _piece(piece: Piece) -> str:
-    return "\1" + _INDENT * piece.depth + _tagged(piece.text, piece.line)
+    return _PIECE + _INDENT * piece.depth + _tagged(piece.text, piece.line)

@@ -9,6 +9,7 @@ from espressogym.source.effects import Effect, Kind, Role, acts_then_checks
 from espressogym.source.interpret.library import Interpreter
 from espressogym.source.interpret.machine import ShapeKnown, TooComplexError
 from espressogym.source.interpret.objects import Env, Instance, Trace
+from espressogym.source.layout import Layout
 from espressogym.source.splitting import split
 from espressogym.source.steps import Step
 from espressogym.source.symbols import Symbols
@@ -41,7 +42,7 @@ class AnalysedTest:
     reaches_ui: bool
     # Its source set and its annotations let it run on a device.
     can_run_on_device: bool
-    is_benchmark: bool = False
+    layout: Layout
 
     def __repr__(self) -> str:
         return f"{self.ref.class_name}#{self.ref.method}"
@@ -65,6 +66,10 @@ class AnalysedTest:
     def strict(self) -> bool:
         """It can run on a device, and a check follows an action."""
         return self.can_run_on_device and self._shape[1]
+
+    @property
+    def is_benchmark(self) -> bool:
+        return self.layout.is_benchmark(self.ref.path)
 
     @property
     def misparsed(self) -> bool:

@@ -57,6 +57,13 @@ class Layout:
         script = self._module(path.rpartition("/")[0])[1]
         return bool(_TEST_MODULE.search(script) and re.search("(?i)benchmark|baseline", script))
 
+    def declares(self, path: str, pattern: str) -> bool:
+        """Whether a build file in a folder above `path` has a line that matches."""
+        names = (*_BUILD_FILES, "gradle.properties", "gradle/libs.versions.toml")
+        files = (self._root / folder / name for folder in Path(path).parents for name in names)
+        texts = (file.read_text(errors="replace") for file in files if file.is_file())
+        return any(re.search(pattern, _COMMENT.sub("", text)) for text in texts)
+
     def _is_device_set(self, script: str, name: str) -> bool:
         if _DEVICE_SET.match(name) or _TEST_MODULE.search(script):
             return True

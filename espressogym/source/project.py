@@ -52,17 +52,17 @@ class SourceProject:
         reaches_ui = path in self.corpus.reaching_ui
         file = self.corpus.file(path, keep=reaches_ui)
         layout = self.corpus.layout
-        on_device, is_benchmark = layout.runs_on_device(path), layout.is_benchmark(path)
+        on_device = layout.runs_on_device(path)
         functions = self._test_functions(file)
         for function in functions:
             assert function.owner
             ref = TestRef(path=path, class_name=function.owner.name, method=function.name)
             can_run = on_device and not self._needs_host(function)
-            yield AnalysedTest(ref, file, function, self.symbols, reaches_ui, can_run, is_benchmark)
+            yield AnalysedTest(ref, file, function, self.symbols, reaches_ui, can_run, layout)
         for ref in _lost_tests(file, functions):
             if reaches_ui:
                 log.warning("Could not parse the test %s in %s.", ref.method, path)
-            yield AnalysedTest(ref, file, None, self.symbols, reaches_ui, on_device)
+            yield AnalysedTest(ref, file, None, self.symbols, reaches_ui, on_device, layout)
 
     def _test_functions(self, file: SourceFile) -> list[Function]:
         found = [

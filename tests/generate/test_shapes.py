@@ -181,6 +181,20 @@ SURROUNDINGS = {
         kotlin("= runBlocking {\nTAP(a)\nSEE(b)\nTAP(c)\nstore.wipe()\n}"),
         "= runBlocking { LOOP store.wipe() Unit }",
     ),
+    "an expression body still returns Unit": (
+        kotlin("= runBlocking {\nrule.apply {\nTAP(a)\nSEE(b)\n}\nTAP(c)\n}"),
+        "= runBlocking { rule.apply { LOOP } Unit }",
+    ),
+    "runTest of coroutines 1.7": (
+        kotlin("= runTest(dispatcher) {\nTAP(a)\nSEE(b)\n}")
+        | {"gradle/libs.versions.toml": 'coroutines = "1.7.3"'},
+        "= runTest(dispatcher, timeout = kotlin.time.Duration.INFINITE) { LOOP }",
+    ),
+    "runTest of other releases": (
+        kotlin("= runTest {\nTAP(a)\nSEE(b)\n}")
+        | {"gradle/libs.versions.toml": 'coroutines = "1.6.4"'},
+        "= runTest { LOOP }",
+    ),
     "branch": (
         kotlin("if (isTablet) {\nTAP(a)\nSEE(b)\n}"),
         "{ if (isTablet) { LOOP } }",

@@ -68,6 +68,27 @@ def test_polls_may_not_add_up_to_a_pass(tmp_path, write):
     assert place_markers(only_test(tmp_path, kotlin(body))).code is Reason.MID_TRAJECTORY_CAPTURE
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        "viewModel.onSaved()",
+        "session.logOut()",
+        "ShoppingList(context).replaceAll()",
+        "state.value = 1",
+        "isOnline = false",
+        "rule.runOnIdle { shown = true }\nassertTrue(shown)",
+    ],
+)
+def test_a_direct_change_is_never_dropped_silently(tmp_path, change):
+    fields = """
+    val state = mutableStateOf(0)
+    var isOnline = true
+    var shown by mutableStateOf(false)
+    """
+    test = only_test(tmp_path, kotlin(f"TAP(a)\n{change}\nSEE(b)", fields))
+    assert place_markers(test).code is Reason.NON_UI_ACTION
+
+
 def test_a_helper_that_acts_is_never_a_checkpoint(tmp_path):
     test = only_test(tmp_path, kotlin("TAP(a)\nSEE(b)\nassertSaved()") | MIXED_HELPER)
     assert sources(place_markers(test).plan.terminal.steps) == ["SEE(b)"]

@@ -132,7 +132,11 @@ class Flow(Names):
         if isinstance(target, syntax.Call) and isinstance(target.receiver, syntax.Name):
             target, value = target.receiver, unknown()
         if isinstance(target, syntax.Name):
-            if holder := env.holding(target.name):
+            holder = env.holding(target.name)
+            is_own = holder or (self.test and self._declares(self.test, target.name))
+            if is_own and self._is_read_by_others(target, env):
+                self.emit(Kind.CHANGE, Verb.CALL, Expr("call", f"{target.name} =", (value,)))
+            if holder:
                 return self._set_local(holder, target.name, value)
             owners = [r for r in env.receivers if self._declares(r, target.name)]
             owner = (owners or env.receivers or [unknown()])[0]
@@ -148,6 +152,16 @@ class Flow(Names):
         setter = f"set{target.name[0].upper()}{target.name[1:]}"
         self.library(Expr("call", setter, (value,), owner), env, discarded=True)
         return None
+
+    def _is_read_by_others(self, target: syntax.Name, env: Env) -> bool:
+        """A test that assigns what it never reads again is steering a fake or a composable."""
+        if not env.function or not env.function.is_test or self.view_actions:
+            return False
+        name, source = re.escape(target.name.encode()), env.file.source
+        is_state = re.search(rb"\b%s\b.* by .*mutable\w*StateOf" % name, source)
+        return bool(is_state) or not re.search(
+            rb"\b%s\b" % name, source[target.end : env.function.end]
+        )
 
     def library(
         self, call: Expr, env: Env, discarded: bool, type_argument: str | None = None

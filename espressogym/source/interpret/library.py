@@ -145,7 +145,7 @@ def _is_harmless(call: Expr, env: Env) -> bool:
     if root.name == "builder" or known.OWN_VALUES.match(root.type or root.name):
         return True
     logger = call.receiver if call.receiver and len(call.name) == 1 else root
-    if logger is not call and known.LOGGERS.search(logger.variable or logger.name):
+    if logger is not call and known.BOOKKEEPERS.search(logger.variable or logger.name):
         return True
     # Filling in an object that was just made from constants.
     links = (call.receiver or (env.receivers or (call,))[0]).chain()

@@ -37,22 +37,25 @@ IDLES = re.compile(
 TIMED_WAIT = re.compile(r"wait(Until|For(?!Idle)|$)")
 # Discarding their result changes nothing that a test could see.
 HARMLESS = re.compile(
-    r"(get|is|has|find|on|with|to|fetch|assume|print|log|dump|exists|search|contains|equals|not"
-    r"|require|checkNotNull|describe|append|capture|recycle|interrupt|error|allOf|matches|first"
-    r"|last|filter|compress|flush|mkdirs?|decode|countDown|(in|de)crement|\w*Observer|observe)([A-Z]|ln|$)|(?i:.*screenshot)"
-    r"|tryPerformAccessibilityChecks"
+    r"(get|is|has|find|with|to|assume|print|dump|exists|contains|equals|not|require|checkNotNull"
+    r"|describe|capture|recycle|interrupt|error|allOf|matches|first|last|compress|flush|decode"
+    r"|countDown|observe|(add|remove)Observer|fetchSemantics|append(?=Text|Value|Desc)"
+    r"|log(?!In|Out)|search(?=Text|Button|Edit))([A-Z]|ln|$)"
+    r"|on(View|Data|Node|AllNodes|Root|Child|Parent|Sibling|First|Last|WebView)"
+    r"|(?i:.*screenshot)|tryPerformAccessibilityChecks"
 )
 # These alter something even if their result is used.
 MUTATING = re.compile(
     r"(insert|upsert|save|store|persist|delete|update|commit|write|executeShell|mkdir)([A-Z]|$)"
 )
-LOGGERS = re.compile(
-    r"(?i)(?<!dia)(?<!cata)log(?!in|out)|timber|screengrab|screenshot|allure|System\.(out|err)|spoon|trace"
+BOOKKEEPERS = re.compile(
+    r"(?i)(?<!dia)(?<!cata)log(?!in|out)|idling|timber|screengrab|screenshot|allure|System\.(out|err)|spoon|trace"
 )
 # A call on one of these alters only a value that the test made for itself.
 OWN_VALUES = re.compile(
-    r"(mutable|array|hash|linked)\w*Of|\w*(List|Map|Set|Builder|Calendar|Rect|Point|Format)F?$"
-    r"|Atomic\w+|Ui(Scrollable|Selector)|Bundle|Intent|description"
+    r"(mutable|array|hash|linked)(List|Map|Set)Of|(Mutable|Array|Linked|Hash|Tree)*(List|Map|Set)$"
+    r"|(StringBuilder|\w*Calendar|RectF?|PointF?|Matrix|\w*DateFormat|Bundle|Intent|Canvas)$"
+    r"|Atomic\w+|Ui(Scrollable|Selector)"
 )
 
 FLUENT_ASSERTIONS = names("assertThat assertWithMessage expectThat assertAbout that")
