@@ -1,6 +1,7 @@
 """What the page shows of single cases. It is a script, since a page on disk cannot fetch JSON."""
 
 import json
+import re
 from collections.abc import Sequence
 
 from espressogym.release.survey import device_kind
@@ -65,7 +66,8 @@ def _checkpoints(case: Case) -> list[dict[str, object]]:
     return [
         {
             **each.model_dump(include={"id", "description", "after", "anchor"}),
-            **case.program.blocks[each.block].model_dump(include={"line", "source"}),
+            "line": case.program.blocks[each.block].line,
+            "source": _aligned(case.program.blocks[each.block].source),
             "role": (
                 "invariant"
                 if each.invariant
@@ -76,3 +78,10 @@ def _checkpoints(case: Case) -> list[dict[str, object]]:
         }
         for each in case.checkpoints
     ]
+
+
+def _aligned(source: str) -> str:
+    """A statement's first line has lost the indentation of its method. The others lose it here."""
+    inner = re.findall(r"^( {8,})(\S)", source, re.MULTILINE)
+    excess = min((len(space) - (0 if first in ")}" else 4) for space, first in inner), default=0)
+    return re.sub(rf"^(?= {{8}}) {{{excess}}}", "", source, flags=re.MULTILINE)

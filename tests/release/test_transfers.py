@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import boto3
 import pytest
 from moto.server import create_backend_app
+from werkzeug.exceptions import Forbidden
 
 from espressogym.release.publishing import publish
 from espressogym.release.sources import open_cases
@@ -199,6 +200,13 @@ def test_damage_is_never_sent_and_can_be_repaired(bundle, release, tmp_path, hos
     (public / "blobs" / name).write_bytes(bytes(2_000))
     publish(tmp_path / "release", str(public), host, repair=True)
     assert verify_all(public) == 3
+
+
+def test_a_refusal_points_at_the_credentials(s3, monkeypatch):
+    with serving(Forbidden()) as refusing:
+        monkeypatch.setenv("AWS_ENDPOINT_URL", refusing.url)
+        with pytest.raises(EspressoGymError, match=r"access is denied.*AWS_"):
+            open_cases(s3.location)
 
 
 def test_wrong_addresses_get_a_plain_answer(web, tmp_path):
