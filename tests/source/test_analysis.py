@@ -53,6 +53,7 @@ STRICT = {
         "scope { scope { TAP(a) } }\nSEE(b)", "fun scope(body: () -> Unit) = body()"
     ),
     "throwing wait": kotlin("TAP(a)\nrule.waitUntil(500) { done }"),
+    "Kotest": kotlin("TAP(a)\nstore.size shouldBe 1"),
     "mock": kotlin("TAP(a)\nverify(listener).onSave()"),
     "custom gesture": kotlin(
         "onView(any).perform(custom())\nSEE(b)",
@@ -71,6 +72,10 @@ NOT_STRICT = {
     "setter action": (
         False,
         kotlin("onView(any).perform(custom())\nSEE(b)", CUSTOM_ACTION % "view.setEnabled(true)"),
+    ),
+    "app methods named like checks": (
+        True,
+        kotlin("TAP(a)\ngroup.check(R.id.b)\nopen().fail()\nkey().verify(x)\nPrefs.shouldSync()"),
     ),
     "View.performClick": (False, java("view.performClick();\nSEE(b);")),
     "action in the fixture": (False, kotlin("SEE(a)", "@Before fun open() { TAP(a) }")),

@@ -165,23 +165,23 @@ class Frameworks(Calls):
 
     def _check(self, call: Expr, subject: Expr | None, env: Env, discarded: bool) -> Expr | None:
         name, receiver = call.name, call.receiver
-        is_own = isinstance(receiver, Instance) and not self._library_supertypes(receiver)
-        if is_own and not name.startswith("should"):
+        if known.SHOULD_CHECK.match(name) and (discarded or call.args):
+            self._evaluate_condition(call)
+            self.emit(Kind.CHECK, Verb.STATE, call)
+            return receiver or call
+        if isinstance(receiver, Instance) and not self._library_supertypes(receiver):
             # A method of test code that was not found. Its name proves nothing.
             return None
+        # `server.fail()` and `signature.verify()` are the app's own.
+        is_static = not receiver or isinstance(receiver, Named)
         if name in known.FLUENT_ASSERTIONS and len(call.args) < 2:
             return call
-        if (
-            name == "check"
-            and subject
-            and call.args
-            and (receiver or call.args[0].kind != "literal")
-        ):
+        if name == "check" and subject and call.args and _may_be_assertion(call.args[0]):
             self.emit(Kind.CHECK, Verb.VIEW, call.args[0], subject)
             return subject
         if name in known.INTENT_CHECKS:
             self.emit(Kind.CHECK, Verb.INTENT, call)
-        elif known.MOCK_CHECK.match(name):
+        elif known.MOCK_CHECK.match(name) and (is_static or _orders_mocks(call)):
             if "exactly" in call.keywords and str(call.argument("exactly", 0)) == "0":
                 call.name = "verifyNoCall"
             self.emit(Kind.CHECK, Verb.MOCK, call)
@@ -193,8 +193,10 @@ class Frameworks(Calls):
         elif name == "assert" and subject and (receiver or _is_node(subject)):
             self.emit(Kind.CHECK, Verb.VIEW, call, subject)
             return subject
-        elif known.STATE_CHECK.match(name) or (name == "check" and not receiver):
-            if name.startswith(("assertThrows", "assertFails", "shouldThrow")):
+        elif (known.STATE_CHECK.match(name) and (is_static or name != "fail")) or (
+            name == "check" and not receiver
+        ):
+            if name.startswith(("assertThrows", "assertFails")):
                 self._evaluate_condition(call)
             self.emit(Kind.CHECK, Verb.STATE, call)
         elif name.startswith("assert"):
@@ -235,6 +237,16 @@ def _uses_compose(name: str, env: Env) -> bool:
 
 def _is_a(value: Expr, type_name: str) -> bool:
     return type_name in (value.type, value.name)
+
+
+def _may_be_assertion(value: Expr) -> bool:
+    """Rather than the id in `radioGroup.check(id)`, or the condition in Kotlin's `check`."""
+    is_operation = value.kind == "call" and not value.name[0].isalpha()
+    return value.kind != "literal" and "R.id." not in value.name and not is_operation
+
+
+def _orders_mocks(call: Expr) -> bool:
+    return any("order" in (link.type or link.name).lower() for link in call.chain())
 
 
 def _is_node(value: Expr) -> bool:

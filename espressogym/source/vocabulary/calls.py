@@ -62,8 +62,9 @@ FLUENT_ASSERTIONS = names("assertThat assertWithMessage expectThat assertAbout t
 FLUENT_PREDICATE = re.compile(r"(is|has|contains|does|starts|ends|matches|all|any|none)([A-Z]|$)")
 STATE_CHECK = re.compile(
     r"assert(Equals|NotEquals|True|False|Null|NotNull|Same|NotSame|That|ArrayEquals|Throws|Fails\w*"
-    r"|Content\w+|Is|)$|should[A-Z]?|fail$"
+    r"|Content\w+|Is|)$|fail$"
 )
+SHOULD_CHECK = re.compile(r"should(Be|Not|Have|Contain|Equal|Throw|Match|Start|End|Exist| |$)")
 MOCK_CHECK = re.compile(
     r"(coV|v)erify(No\w+|Zero\w+|Order|Sequence|All|Blocking)?$|confirmVerified"
 )
