@@ -1,11 +1,10 @@
 """Builds the APKs of the modules that own some test files, repairing the build as needed."""
 
 import hashlib
-import logging
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from espressogym.build.companions import store_instrumentation
 from espressogym.build.diagnosis import diagnose, limit_failure, output_of_module
@@ -17,13 +16,16 @@ from espressogym.build.result import BuildFailure, BuildResult, ModuleBuild, Rep
 from espressogym.build.rules import load_rules
 from espressogym.build.runner import Attempt, ProjectRunner
 from espressogym.build.workcopy import WorkingCopy
+from espressogym.spec.errors import EspressoGymError
 from espressogym.spec.files import write_atomically
 from espressogym.spec.settings import Settings
 from espressogym.store.blobs import BlobStore
 from espressogym.toolchain.slots import build_slot
 
+if TYPE_CHECKING:
+    from espressogym.build.repair.model import RepairModel
+
 MAX_ATTEMPTS = 40
-_log = logging.getLogger(__name__)
 
 
 def build_tests(root: Path, test_files: Iterable[Path], settings: Settings) -> BuildResult:
@@ -43,6 +45,8 @@ class ProjectBuilder:
         self._copy = WorkingCopy(self._root)
         self._runner = ProjectRunner(self._root, self._copy, settings)
         self._recipe = self._saved_recipe() or first_recipe(self._root, settings)
+        self._site = Site(self._root, self._copy, self._recipe, self._runner)
+        self._model = _repair_model(self._site, settings)
 
     def __enter__(self) -> Self:
         return self
@@ -76,7 +80,6 @@ class ProjectBuilder:
 
     def _build_with_repairs(self, files: list[Path], compile_only: bool) -> Attempt:
         seconds = self._settings.build_timeout_seconds
-        site = Site(self._root, self._copy, self._recipe, self._runner)
         all_or_none = True
         for _ in range(MAX_ATTEMPTS):
             attempt = self._runner.attempt(
@@ -89,13 +92,22 @@ class ProjectBuilder:
             seconds -= attempt.outcome.seconds
             if attempt.ok or attempt.outcome.exceeded or seconds <= 0:
                 break
-            if repair(attempt.complaints, site):
+            if repair(attempt.complaints, self._site) or self._repair_by_model(attempt):
                 self._save_recipe()
             elif all_or_none and attempt.has_unresolved_and_sound_modules:
                 all_or_none = False
             else:
                 break
         return attempt
+
+    def _repair_by_model(self, attempt: Attempt) -> bool:
+        if not self._model:
+            return False
+        failure = diagnose(attempt.complaints)
+        # No build file mends the machine, the network or a source file.
+        if failure.kind in ("host", "network") or failure.compile_errors:
+            return False
+        return self._model.repair(failure.message)
 
     def _module_build(self, report: VariantReport, attempt: Attempt) -> ModuleBuild:
         instrumentation = failure = None
@@ -138,6 +150,18 @@ class ProjectBuilder:
         if file := self._recipe_file():
             # A host that is down today gets another chance tomorrow.
             write_atomically(file, self._recipe.model_dump_json(exclude={"dead_hosts"}).encode())
+
+
+def _repair_model(site: Site, settings: Settings) -> "RepairModel | None":
+    if not (settings.model and settings.model_repairs):
+        return None
+    try:
+        from espressogym.build.repair.model import RepairModel
+    except ImportError as error:
+        raise EspressoGymError(
+            f"Repairing with a model needs {error.name}. Install espressogym[label]."
+        ) from None
+    return RepairModel(settings.model, site, settings)
 
 
 def _adjustments(reports: Iterable[VariantReport]) -> list[Repair]:
