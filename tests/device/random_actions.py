@@ -35,8 +35,7 @@ def random_gesture(dice, screen, size):
     targets = [element.centre for element in screen.elements if element.touchable]
     at = dice.choice(targets) if targets and dice.random() < 0.8 else anywhere()
     choices = {
-        Gesture(kind="tap", at=at): 55,
-        Gesture(kind="double_tap", at=at): 5,
+        Gesture(kind="tap", at=at): 60,
         Gesture(kind="long_press", at=at): 5,
         Gesture(kind="swipe", at=at, to=anywhere(), millis=dice.choice([30, 300, 1500])): 15,
         Gesture(kind="type", text=dice.choice(TEXTS)): 10,
@@ -59,7 +58,9 @@ def wander(env, dice, size, most, tally):
                 env.device.run(f"monkey -p {package} -c android.intent.category.LAUNCHER 1")
             else:
                 actions.append(random_gesture(dice, screen, size))
-                perform(env, actions[-1])
+                # Twice makes a double tap, or a race between two gestures.
+                for _ in range(1 + (dice.random() < 0.1)):
+                    perform(env, actions[-1])
             if dice.random() < 0.1:
                 assert screenshot(env.device).startswith(b"\x89PNG")
                 assert hierarchy(env.device).elements
@@ -72,7 +73,7 @@ def wander(env, dice, size, most, tally):
     tally[f"episodes {health.kind}"] += 1
     if not health.ok:
         logging.getLogger(__name__).warning(
-            "%s\n%s\nafter %s", health.detail, health.log, actions[-1:]
+            "%s\n%s\nafter %s", health.detail, health.log[:900], actions[-1:]
         )
     assert health.kind in TOLERATED, f"{health} after {list(map(str, actions))}"
 
