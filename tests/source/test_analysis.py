@@ -52,6 +52,10 @@ STRICT = {
     "one scope helper within itself": kotlin(
         "scope { scope { TAP(a) } }\nSEE(b)", "fun scope(body: () -> Unit) = body()"
     ),
+    "extension of a library's scope": kotlin(
+        "= runComposeUiTest {\ngo()\nSEE(b)\n}",
+        'fun ComposeUiTest.go() = onNodeWithText("a").performClick()',
+    ),
     "throwing wait": kotlin("TAP(a)\nrule.waitUntil(500) { done }"),
     "Kotest": kotlin("TAP(a)\nstore.size shouldBe 1"),
     "mock": kotlin("TAP(a)\nverify(listener).onSave()"),

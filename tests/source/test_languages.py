@@ -56,6 +56,11 @@ def test_an_endless_expression_is_a_misparse_rather_than_a_crash(tmp_path, link)
     assert place_markers(test).code is Reason.MISPARSE
 
 
+def test_a_call_read_as_comparisons_is_noticed(tmp_path):
+    test = only_test(tmp_path, kotlin(f"{BODY}\nonScreen< Home > {{ TAP(c) }}"))
+    assert place_markers(test).code is Reason.MISPARSE
+
+
 def test_a_test_that_the_tree_lacks_is_still_listed(tmp_path):
     source = '// @Test fun comment() {}\nval text = "@Test"\n@Test fun stray() {}\n'
     test = only_test(tmp_path, {"ATest.kt": source})

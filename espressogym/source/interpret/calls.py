@@ -16,6 +16,7 @@ from espressogym.source.interpret.objects import (
 )
 from espressogym.source.values import Expr
 from espressogym.source.vocabulary import calls as known
+from espressogym.source.vocabulary.gestures import verb_of
 
 
 class Calls(Inlining):
@@ -64,6 +65,10 @@ class Calls(Inlining):
             if value := self._call_extension(visible, call, receiver, env, discarded):
                 return value
         value = self._call_declared(visible, call, env, discarded)
+        if not value and env.parent and (discarded or not verb_of(name)):
+            # A library may have lent its lambda a receiver.
+            lent = Expr("call", "this")
+            value = self._call_extension(visible, call, lent, env, discarded)
         if not value and env.function in visible and name not in env.file.imports and self.catching:
             # It calls itself to try again.
             self.emit(Kind.WAIT, Verb.IDLE, call, waits=True)

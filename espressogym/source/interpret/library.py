@@ -54,7 +54,7 @@ class Interpreter(Frameworks):
         closure = closures[-1]
         subject = call.args[0] if name == "with" else call.receiver
         if name in _RECEIVER_SCOPES:
-            value = self.invoke(closure, (), subject, discarded or name == "apply")
+            value = self.invoke(closure, (), subject, discarded or name not in ("run", "with"))
             return value if name in ("run", "with") else subject or (env.receivers or (call,))[0]
         if name in ("let", "also", "use", "takeIf") and subject:
             if subject.kind == "literal" and subject.value is None:
@@ -76,6 +76,7 @@ class Interpreter(Frameworks):
         retries, swallows = name in known.RETRYING, name == "runCatching"
         self.retrying += retries
         self.swallowing += swallows
+        discarded = discarded or isinstance(receiver, Instance)
         for each in closures:
             self.invoke(each, (Expr("call", "it", receiver=call),), receiver, discarded)
         self.retrying -= retries

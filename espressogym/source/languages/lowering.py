@@ -113,6 +113,9 @@ class Lowering:
     def _lower_binary_expression(self, node: TreeNode) -> syntax.Node:
         operands = [self.lower(self.field(node, side)) for side in ("left", "right")]
         operator = self.field(node, "operator").type
+        if operator == ">" and isinstance(operands[1], syntax.Lambda):
+            # `call<Type> { }`, read as two comparisons.
+            self.file.unreadable.add(node.start_byte)
         return syntax.Operation(node.start_byte, node.end_byte, operator, operands)
 
     def assignment(self, node: TreeNode) -> syntax.Node:
