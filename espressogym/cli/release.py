@@ -2,40 +2,12 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
+from espressogym.cli.choosing import Choice, choosing, repeatable
 from espressogym.cli.common import JsonOption, print_json
-
-if TYPE_CHECKING:
-    from espressogym.store.case_sets import CaseSet
-
-
-def _facet(text: str) -> Any:
-    return typer.Option(help=f"{text} Repeat it for several.", show_default=False)
-
-
-SourceArgument = Annotated[
-    str, typer.Argument(help="A release's folder or address, a selection file, or a bundle.")
-]
-SearchOption = Annotated[str | None, typer.Option(help="Words of the goal, the key or the app.")]
-NameOption = Annotated[list[str] | None, _facet("A glob for the case's key or id.")]
-AppOption = Annotated[list[str] | None, _facet("A package name.")]
-ProjectOption = Annotated[list[str] | None, _facet("A project.")]
-FrameworkOption = Annotated[list[str] | None, _facet("espresso, compose and so on.")]
-DifficultyOption = Annotated[list[str] | None, _facet("easy, medium or hard.")]
-LicenceOption = Annotated[list[str] | None, _facet("An SPDX id.")]
-DeviceOption = Annotated[list[str] | None, _facet("Qualified on: embedded, emulator or phone.")]
-SplitOption = Annotated[list[str] | None, _facet("train or eval.")]
-WithoutFlagOption = Annotated[list[str] | None, _facet("Leave out cases with this flag.")]
-OnePerClusterOption = Annotated[bool, typer.Option("--one-per-cluster", help="No duplicates.")]
-UnprovenOption = Annotated[
-    bool, typer.Option("--unproven", help="Also take cases that are not proven solvable.")
-]
-MirrorOption = Annotated[
-    str | None, typer.Option(help="Where the release lies, if not where a selection says.")
-]
 
 
 def release(
@@ -54,8 +26,12 @@ def release(
     eval_share: Annotated[
         float | None, typer.Option(min=0, max=1, help="Of clusters or apps. [default: 0.2]")
     ] = None,
-    hold_out: Annotated[list[str] | None, _facet("A glob for keys, ids or apps of eval.")] = None,
-    results: Annotated[list[Path] | None, _facet("Rollouts, for difficulty by pass rate.")] = None,
+    hold_out: Annotated[
+        list[str] | None, repeatable("A glob for keys, ids or apps of eval.")
+    ] = None,
+    results: Annotated[
+        list[Path] | None, repeatable("Rollouts, for difficulty by pass rate.")
+    ] = None,
     after: Annotated[
         str | None, typer.Option(help="Keep this release's clusters and splits. [default: --out]")
     ] = None,
@@ -82,22 +58,9 @@ def release(
         print(f"{describe_statistics(numbers)}\n{'Catalog':12} {out / 'index.html'}")
 
 
+@choosing
 def browse(
-    context: typer.Context,
-    source: SourceArgument,
-    search: SearchOption = None,
-    name: NameOption = None,
-    app: AppOption = None,
-    project: ProjectOption = None,
-    framework: FrameworkOption = None,
-    difficulty: DifficultyOption = None,
-    licence: LicenceOption = None,
-    device: DeviceOption = None,
-    split: SplitOption = None,
-    without_flag: WithoutFlagOption = None,
-    one_per_cluster: OnePerClusterOption = False,
-    unproven: UnprovenOption = False,
-    mirror: MirrorOption = None,
+    choice: Choice,
     export: Annotated[Path | None, typer.Option(help="Write these cases as a selection.")] = None,
     parquet: Annotated[Path | None, typer.Option(help="Write their table as Parquet.")] = None,
     show: Annotated[bool, typer.Option("--open", help="Open the catalog page instead.")] = False,
@@ -108,9 +71,9 @@ def browse(
     from espressogym.release.parquet import write_parquet
 
     if show:
-        print(open_page(source, mirror))
+        print(open_page(choice.source, choice.mirror))
         return
-    cases = _chosen(context, source)
+    cases = choice.open()
     if export:
         cases.selection().write(export)
     if parquet:
@@ -140,41 +103,19 @@ def publish(
         print(f"Sent {done.files_sent:,} files; {done.files_kept:,} were there.")
 
 
+@choosing
 def pull(
-    context: typer.Context,
-    source: SourceArgument,
-    search: SearchOption = None,
-    name: NameOption = None,
-    app: AppOption = None,
-    project: ProjectOption = None,
-    framework: FrameworkOption = None,
-    difficulty: DifficultyOption = None,
-    licence: LicenceOption = None,
-    device: DeviceOption = None,
-    split: SplitOption = None,
-    without_flag: WithoutFlagOption = None,
-    one_per_cluster: OnePerClusterOption = False,
-    unproven: UnprovenOption = False,
-    mirror: MirrorOption = None,
+    choice: Choice,
     out: Annotated[
         Path | None, typer.Option(resolve_path=True, help="Put the bundles here, not in the cache.")
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Download and verify cases, and print their config paths. A rerun resumes."""
-    cases = _chosen(context, source, out)
+    cases = choice.open(out)
     pulled = cases.pull()
     if as_json:
         rows = [ready.row.plain() | {"config_path": ready.config_path} for ready in pulled]
         print_json({"totals": asdict(cases.totals()), "cases": rows})
     else:
         print(*(ready.config_path for ready in pulled), sep="\n")
-
-
-def _chosen(context: typer.Context, source: str, out: Path | None = None) -> "CaseSet":
-    from espressogym.release.sources import open_cases
-    from espressogym.store.filters import Filters
-
-    given = context.params
-    cases = open_cases(source, unproven=given["unproven"], mirror=given["mirror"], out=out)
-    return cases.filter(**{name: given[name] for name in Filters.__annotations__})

@@ -9,6 +9,8 @@ from espressogym.release.signatures import Signature
 
 _THRESHOLD = 0.85
 _LEAST_CHECKS = 0.45
+# Four words and their three pairs.
+_FULL_REQUEST = 7
 # A case is compared with the founders that share most of its rarest words.
 _RARE_WORDS = 10
 _FOUNDERS_PER_WORD = 40
@@ -40,10 +42,15 @@ def similarity(one: Signature, other: Signature, requests: Likeness) -> float:
     # One test often checks more than its twin, so the smaller set is the measure.
     fewer = min(len(one.checks), len(other.checks))
     checks = len(one.checks & other.checks) / fewer if fewer else 1.0
+    request = requests(one, other)
+    # "Go back" needs its assertions to tell tasks apart. A full request speaks for itself,
+    # however differently two tests are written.
+    if request > 0.99 and len(one.asks) >= _FULL_REQUEST:
+        checks = max(checks, 0.8)
     other_message = one.messages - other.messages and other.messages - one.messages
     if one.directions != other.directions or other_message or checks < _LEAST_CHECKS:
         return 0.0
-    return 0.7 * requests(one, other) + 0.2 * checks + 0.1 * overlap(one.actions, other.actions)
+    return 0.7 * request + 0.2 * checks + 0.1 * overlap(one.actions, other.actions)
 
 
 def cluster(

@@ -114,7 +114,7 @@ def test_a_damaged_release_is_refused_and_nothing_of_it_is_kept(folder, host, ki
         path.write_bytes(path.read_bytes()[::-1])
     with pytest.raises(EspressoGymError, match="does not match its hash"):
         open_cases(folder).pull()
-    assert not list(host.cache_dir.rglob(f"*.{kind}"))
+    assert not list(host.cache_dir.rglob(f"blobs/*.{kind}"))
 
 
 def test_the_next_shard_is_made_ready_while_this_one_is_in_use(folder):

@@ -8,7 +8,7 @@ from tests.store import synthetic
 
 def create(name):
     return {
-        "goal": f'Create a contact named "{name}". The app should then show "{name}".',
+        "goal": f'Create a contact named "{name}" and save it. The app should then show "{name}".',
         "typed": (name,),
         "action": f'onView(withId(R.id.name)).perform(typeText("{name}")); saveContact()',
         "check": f'onView(withText("{name}")).check(matches(isDisplayed()))',
@@ -29,8 +29,9 @@ def together(store, method, one, other):
 PAIRS = [
     (create("Ada"), create("Bob Hope"), True),
     (create("Ada"), create("{{name}}"), True),
+    (create("Ada"), create("Bob") | {"action": "robot.add(name)", "check": "robot.sees()"}, True),
     (setting("Choose the second item twice."), setting("Choose the 21st item."), True),
-    (create("Ada"), create("Ada") | {"goal": 'Delete a contact named "Ada".'}, False),
+    (create("Ada"), create("Ada") | {"goal": 'Delete a contact named "Ada" and save it.'}, False),
     (
         setting("In the display section of the settings screen, switch the dark theme on."),
         setting("In the display section of the settings screen, switch the dark theme off."),
@@ -48,6 +49,6 @@ def test_data_is_masked_but_not_what_is_done(store, method, one, other, expected
 
 
 def test_only_embeddings_see_through_other_wording(store):
-    reworded = create("Bob") | {"goal": 'Create a new contact called "Bob".'}
+    reworded = create("Bob") | {"goal": 'Create a new contact called "Bob" and save it.'}
     assert not together(store, WORDS, create("Ada"), reworded)
     assert together(store, EMBEDDINGS, create("Ada"), reworded)

@@ -39,12 +39,16 @@ function drawOverview() {
     "the length of the golden trace. No project is capped.";
 }
 
-function drawShares({ cases, projects }) {
-  const named = projects.length > SLICES + 1 ? SLICES : projects.length;
-  const slices = projects.slice(0, named).map(([name, own], at) => [name, own, `var(--c${at})`]);
+function drawShares({ cases, ...groups }) {
+  // One project's share says nothing, but those of its apps do.
+  const unit = data.statistics.projects > 1 ? "project" : "app";
+  const owners = groups[`${unit}s`];
+  byId("shares-title").textContent = `${TITLES[unit]} shares`;
+  const named = owners.length > SLICES + 1 ? SLICES : owners.length;
+  const slices = owners.slice(0, named).map(([name, own], at) => [name, own, `var(--c${at})`]);
   const rest = cases - slices.reduce((sum, [, own]) => sum + own, 0);
-  if (rest) slices.push([`${count(projects.length - named)} others`, rest, "var(--rest)"]);
-  const squares = projects.reduce((sum, [, own]) => sum + own ** 2, 0);
+  if (rest) slices.push([`${count(owners.length - named)} others`, rest, "var(--rest)"]);
+  const squares = owners.reduce((sum, [, own]) => sum + own ** 2, 0);
   byId("concentration").textContent = cases
     ? `Of the selection · inverse HHI ${(cases ** 2 / squares).toFixed(1)}`
     : "Nothing is selected";
@@ -60,8 +64,8 @@ function drawShares({ cases, projects }) {
   });
   byId("ring").replaceChildren(
     ...(cases ? arcs : [svg("circle", { ...circle, vars: { colour: "var(--line)" } })]),
-    svg("text", { x: 60, y: 62, class: "amount" }, count(projects.length)),
-    svg("text", { x: 60, y: 76 }, projects.length === 1 ? "project" : "projects"),
+    svg("text", { x: 60, y: 62, class: "amount" }, count(owners.length)),
+    svg("text", { x: 60, y: 76 }, owners.length === 1 ? unit : `${unit}s`),
   );
   byId("legend").replaceChildren(
     ...slices.map(([name, own, colour]) =>
@@ -80,10 +84,10 @@ function drawTotals({ cases, apps, clusters, bytes, projects }) {
   const [largest, own] = projects[0] ?? [];
   byId("totals").replaceChildren(
     term("cases", count(cases)),
-    term("apps", count(apps)),
+    term("apps", count(apps.length)),
     term("clusters", count(clusters)),
     term("to pull", size(bytes), "At most, into an empty cache"),
-    term("largest share", percent(cases && own / cases), largest),
+    term("largest share", percent(cases && own / cases), largest && `Project ${largest}`),
   );
   byId("export").disabled = !cases;
 }

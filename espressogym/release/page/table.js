@@ -104,7 +104,8 @@ function totalsOf(rows) {
     }
   }
   const present = (each) => [...tally(each, countCodes(each, rows))].filter(([, cases]) => cases);
-  const projects = present(facet.project).sort((a, b) => b[1] - a[1]);
-  const apps = present(facet.app).length;
+  const [projects, apps] = [facet.project, facet.app].map((each) =>
+    present(each).sort((a, b) => b[1] - a[1]),
+  );
   return { cases: rows.length, apps, clusters: clusterCount, bytes, projects };
 }
