@@ -55,7 +55,7 @@ def mint_or_record(
 
 
 def _mint_source(source: Source, out: Path, settings: Settings, options: MintOptions) -> MintResult:
-    with open_workspace(source, out, settings) as workspace:
+    with open_workspace(source, out, settings, options.only) as workspace:
         return Minter(workspace, out, options).mint()
 
 

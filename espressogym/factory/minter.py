@@ -50,7 +50,7 @@ class Minter:
         self._source = workspace.source.identity
         self._out = out
         self._options = options
-        self._by_root = workspace.candidates(options.only)
+        self._by_root = workspace.candidates()
         self._labeller = make_labeller(workspace.project, self._settings, options.labels)
         self._ledger = Ledger(out, self._settings)
         self._judge = Judge(self._ledger, self._settings, options.serials, options.devices)

@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 def generate(location: str, out: Path, settings: Settings, options: MintOptions) -> Iterator[Path]:
     """Writes each test file with its markers and episodes under `out`/generated."""
-    with open_workspace(Source(location), out, settings) as workspace:
+    with open_workspace(Source(location), out, settings, options.only) as workspace:
         for _, labelled in _label(workspace, options):
             for path, file in generate_sources(workspace.project, labelled).items():
                 target = out / "generated" / workspace.source.name / path
@@ -39,7 +39,7 @@ def generate(location: str, out: Path, settings: Settings, options: MintOptions)
 
 def build(location: str, out: Path, settings: Settings, options: MintOptions) -> Iterator[Path]:
     """Writes a config under `out`/unqualified for each case that compiles."""
-    with open_workspace(Source(location), out, settings) as workspace:
+    with open_workspace(Source(location), out, settings, options.only) as workspace:
         failure = None
         for root, labelled in _label(workspace, options):
             compilation, _ = workspace.compile(root, labelled, Ledger(out, settings))
@@ -90,7 +90,7 @@ def _qualify(
 
 def _label(workspace: Workspace, options: MintOptions) -> Iterator[tuple[str, list[Labelled]]]:
     labeller = make_labeller(workspace.project, workspace.settings, options.labels)
-    for root, tests in workspace.candidates(options.only).items():
+    for root, tests in workspace.candidates().items():
         results = [(test, labeller.label(test).result) for test in tests]
         labelled = [(test, label) for test, label in results if isinstance(label, Label)]
         log.info("Labelled %d of %d tests", len(labelled), len(tests))

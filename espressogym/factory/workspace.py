@@ -40,6 +40,8 @@ class Workspace:
     folder: Path
     checkout: Checkout
     settings: Settings
+    # Patterns that narrow the tests down.
+    only: Sequence[str]
     _copy: WorkingCopy | None = None
     # The labels that have built, by case id.
     _accepted: dict[str, Labelled] = field(default_factory=dict)
@@ -48,17 +50,19 @@ class Workspace:
     def project(self) -> SourceProject:
         return SourceProject(self.checkout.original)
 
-    def candidates(self, only: Sequence[str]) -> dict[str | None, list[AnalysedTest]]:
+    def candidates(self) -> dict[str | None, list[AnalysedTest]]:
         """The strict tests by Gradle root, with None for those under no root."""
         if not self._roots:
             raise _no_gradle_project(self.source)
         by_root = defaultdict(list)
-        for test in self._strict_tests(only):
+        for test in self._strict_tests():
             by_root[self._root_of(test)].append(test)
         return by_root
 
     def tests_under(self, root: str | None) -> list[AnalysedTest]:
-        return [test for test in self._tests if self._root_of(test) == root]
+        return [
+            test for test in self._tests if self._is_chosen(test) and self._root_of(test) == root
+        ]
 
     def compile(
         self, root: str, labelled: Sequence[Labelled], ledger: Ledger
@@ -94,11 +98,16 @@ class Workspace:
         top = self.checkout.original
         return [root.relative_to(top) for root in find_gradle_roots(top)]
 
+    def _is_chosen(self, test: AnalysedTest) -> bool:
+        ref = test.ref
+        names = (f"{ref.class_name}#{ref.method}", ref.class_name, ref.method, ref.path)
+        return not self.only or any(fnmatchcase(n, glob) for n in names for glob in self.only)
+
     def _root_of(self, test: AnalysedTest) -> str | None:
         above = [root for root in self._roots if Path(test.ref.path).is_relative_to(root)]
         return above[-1].as_posix() if above else None
 
-    def _strict_tests(self, only: Sequence[str]) -> list[AnalysedTest]:
+    def _strict_tests(self) -> list[AnalysedTest]:
         tests = self._tests
         ui, strict = [test for test in tests if test.ui], [test for test in tests if test.strict]
         log.info("Found %d tests: %d act on the UI, %d strict", len(tests), len(ui), len(strict))
@@ -112,7 +121,7 @@ class Workspace:
                 f"No UI test of {self.source.identity} runs on a device, acts and then asserts. "
                 "`espressogym census` shows each test."
             )
-        chosen = [test for test in strict if not only or any(_matches(test, p) for p in only)]
+        chosen = list(filter(self._is_chosen, strict))
         if not chosen:
             example = f"{strict[0].ref.class_name}#{strict[0].ref.method}"
             raise EspressoGymError(f"No strict test matches --only. Try a name like '{example}'.")
@@ -120,7 +129,9 @@ class Workspace:
 
 
 @contextmanager
-def open_workspace(source: Source, out: Path, settings: Settings) -> Iterator[Workspace]:
+def open_workspace(
+    source: Source, out: Path, settings: Settings, only: Sequence[str]
+) -> Iterator[Workspace]:
     """Holds the source's folder under `out`, so that two runs take turns."""
     if not source.is_url:
         if not source.folder.is_dir():
@@ -142,15 +153,9 @@ def open_workspace(source: Source, out: Path, settings: Settings) -> Iterator[Wo
         log.info("Waiting for another run on %s", source.identity)
         lock.acquire()
     try:
-        yield Workspace(source, folder, check_out(source, folder, out), settings)
+        yield Workspace(source, folder, check_out(source, folder, out), settings, only)
     finally:
         lock.release()
-
-
-def _matches(test: AnalysedTest, pattern: str) -> bool:
-    ref = test.ref
-    names = (f"{ref.class_name}#{ref.method}", ref.class_name, ref.method, ref.path)
-    return any(fnmatchcase(name, pattern) for name in names)
 
 
 def _no_gradle_project(source: Source) -> EspressoGymError:
