@@ -17,8 +17,6 @@ def perform(env: RLEnvironment, gesture: Gesture) -> None:
     match gesture.kind:
         case "tap":
             _run(env, f"input tap {x} {y}")
-        case "double_tap":
-            _run(env, f"input tap {x} {y}; input tap {x} {y}")
         case "long_press":
             _run(env, f"input swipe {x} {y} {x} {y} {_LONG_PRESS_MILLIS}")
         case "swipe":

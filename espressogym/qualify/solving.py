@@ -4,22 +4,21 @@ A test also acts without gestures: it scrolls to a view, or opens a drawer by ca
 gap is bridged by trying likely gestures until one gives a screen that the test saw next.
 """
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from espressogym.control.act import perform
-from espressogym.control.targets import aim, find, scroll_gesture, tap_on
+from espressogym.control.replay import PATIENCE_SECONDS
+from espressogym.control.targets import aim, find
 from espressogym.qualify.bench import Bench
+from espressogym.qualify.bridges import bridges, position_of
 from espressogym.qualify.episode import Episode, Facts, Move
-from espressogym.qualify.words import mentions, portable_facts
-from espressogym.runtime.screen import Element, Screen
+from espressogym.qualify.words import portable_facts
+from espressogym.runtime.screen import Screen
 from espressogym.runtime.waiting import poll
-from espressogym.spec.trace import BACK, ENTER, Gesture, Step
+from espressogym.spec.trace import Gesture, Step
 
 _MOST_EPISODES = 12
 _MOST_SWIPES = 60
-_PATIENCE_SECONDS = 2.0
-_OPENS_MORE = re.compile(r"drawer|navigat|menu|more|open", re.IGNORECASE)
 
 
 class _Unsolved(Exception):
@@ -34,6 +33,7 @@ class _Leg:
     # What the test saw on the way, and after the step.
     waypoints: list[Facts]
     leads_to: Facts | None
+    last_screen: Screen
 
 
 def find_path(bench: Bench) -> None:
@@ -56,6 +56,8 @@ class _Solver:
         self._bench = bench
         self._legs = _legs(bench)
         self._tried: list[Step] = []
+        # No screen can take much longer to come than all of the test's actions did.
+        self._patience = min(bench.survey.seconds + 0.2, PATIENCE_SECONDS)
         self.moves: list[Move] = []
 
     def advance(self, episode: Episode) -> bool:
@@ -71,7 +73,7 @@ class _Solver:
                 return False
             if leg.step and self._needs_focus(leg.step):
                 self.moves.append(self._make(_focusing(leg.step), None))
-                if not poll(self._look, bool, _PATIENCE_SECONDS) or self._needs_focus(leg.step):
+                if not poll(self._look, bool, self._patience) or self._needs_focus(leg.step):
                     raise _Unsolved(f"A tap does not give {leg.step.target} the focus.")
             if leg.step:
                 self.moves.append(self._make(leg.step, leg.leads_to))
@@ -86,13 +88,14 @@ class _Solver:
         return _Unsolved(f"Found no way to {step or 'pass the terminal after the last gesture'}.")
 
     def _reach(self, leg: _Leg) -> bool:
-        while not poll(self._look, bool, 0 if self._tried else _PATIENCE_SECONDS):
+        while not poll(self._look, bool, 0 if self._tried else self._patience):
             before = self._screen
-            step = next((s for s in self._bridges(before, leg) if s not in self._tried), None)
+            candidates = bridges(before, leg.last_screen, self._bench.case)
+            step = next((each for each in candidates if each not in self._tried), None)
             if step is None:
                 raise self.stuck()
             self._tried.append(step)
-            moves = self._scroll(step) if step.scroll else [self._make(step, None)]
+            moves = self._try(step, leg)
             # A stray tap that satisfies a weak terminal is no solution.
             arrived = self._look() and (step.scroll or leg.step is not None)
             if arrived or self._progress(self._screen, leg) > self._progress(before, leg):
@@ -136,42 +139,36 @@ class _Solver:
         self._screen = self._episode.settle(expected)
         return Move(step, before, self._episode.facts(self._screen))
 
-    def _bridges(self, screen: Screen, leg: _Leg) -> list[Step]:
-        """The likeliest first."""
-        if not screen.windows:
-            return []
-        lists = [each for each in screen.elements if "scrollable" in each.flags]
-        lists.sort(key=lambda each: "horizontal" in each.flags)
-        scrolls = [
-            Step(gesture=scroll_gesture(each, forward=forward), scroll=True)
-            for forward in (True, False)
-            for each in lists
-        ]
-        source = " ".join(block.source for block in self._bench.case.program.blocks)
-        coming = " ".join(leg.waypoints[-1] - self._episode.facts(screen))
+    def _slide(self, step: Step, wanted: float) -> list[Move]:
+        """Bisects a slider. A tap sets its value outright, so only the last one is kept."""
+        assert step.target
+        before = self._screen
+        low, high = step.target.bounds[0], step.target.bounds[2] - 1
+        while True:
+            x = (low + high) // 2
+            gesture = Gesture(kind="tap", at=(x, step.gesture.at[1]))
+            move = self._make(Step(gesture=gesture, target=step.target), None)
+            value = position_of(find(self._screen, step.target, self._env.values))
+            if value is None or value == wanted or low >= high:
+                return [replace(move, before=before)]
+            low, high = (x + 1, high) if value < wanted else (low, x - 1)
 
-        def unlikeliness(element: Element) -> int:
-            names = (element.name, element.resource_id.rpartition("/")[2])
-            if any(mentions(source, name) or mentions(coming, name) for name in names):
-                return 0
-            return 1 if _OPENS_MORE.search(element.description) else 2
-
-        buttons = [each for each in screen.elements if each.touchable and not each.editable]
-        likely, hinted, others = (
-            [tap_on(each) for each in buttons if unlikeliness(each) == rank] for rank in range(3)
-        )
-        enter = [Step(gesture=ENTER)] if screen.focused_field else []
-        return [*scrolls, *likely, *hinted, *enter, *_pulls(screen), Step(gesture=BACK), *others]
+    def _try(self, step: Step, leg: _Leg) -> list[Move]:
+        if step.scroll:
+            return self._scroll(step)
+        wanted = position_of(find(leg.last_screen, step.target, {}) if step.target else None)
+        return [self._make(step, None)] if wanted is None else self._slide(step, wanted)
 
 
 def _legs(bench: Bench) -> list[_Leg]:
     recording = bench.survey.recording
-    ways = [
-        [portable_facts(screen.facts, recording.values) for screen in screens]
-        for screens in (*(each.screens for each in recording.steps), recording.screens)
+    screens = [*(each.screens for each in recording.steps), recording.screens]
+    ways = [[portable_facts(each.facts, recording.values) for each in way] for way in screens]
+    legs = [
+        _Leg(each.step, ways[i], ways[i + 1][-1], screens[i][-1])
+        for i, each in enumerate(recording.steps)
     ]
-    legs = [_Leg(each.step, ways[i], ways[i + 1][-1]) for i, each in enumerate(recording.steps)]
-    return [*legs, _Leg(None, ways[-1], None)]
+    return [*legs, _Leg(None, ways[-1], None, screens[-1][-1])]
 
 
 def _focusing(step: Step) -> Step:
@@ -180,12 +177,3 @@ def _focusing(step: Step) -> Step:
     # Near the end of the field, so that the cursor lands after any text.
     at = (right - (right - left) // 5, (top + bottom) // 2)
     return Step(gesture=Gesture(kind="tap", at=at), target=step.target)
-
-
-def _pulls(screen: Screen) -> list[Step]:
-    """A drawer from either edge, and a pull to refresh."""
-    left, top, right, bottom = screen.windows[0].bounds
-    x, y = screen.windows[0].centre
-    ends = [((left + 1, y), (right - 1, y)), ((right - 1, y), (left + 1, y))]
-    ends.append(((x, (top + y) // 2), (x, (y + bottom) // 2)))
-    return [Step(gesture=Gesture(kind="swipe", at=at, to=to)) for at, to in ends]

@@ -268,7 +268,10 @@ class RLEnvironment:
             except (DeviceTimeout, DeviceUnavailable, TransportLost) as error:
                 raise device_fault(error) from None
         except Fault as fault:
-            self._health = _as_setup_fault(fault.health) if in_setup else fault.health
+            self._health = fault.health
+            if in_setup and fault.health.blame == "app":
+                # The agent has not acted yet, so this is not held against it.
+                self._health = fault.health.model_copy(update={"kind": HealthKind.SETUP_FAILED})
             _log.debug("%s: %s", self._health.kind, self._health.detail)
             # An assertion's error leaves the test alive, so its cleanup can still run.
             self._end_session(gracefully=fault.health.kind is HealthKind.ASSERTION_ERROR)
@@ -305,10 +308,3 @@ class RLEnvironment:
             health=self._health,
             seconds=time.perf_counter() - began,
         )
-
-
-def _as_setup_fault(health: Health) -> Health:
-    """The agent has not acted yet, so the app's failure is not held against it."""
-    if health.blame == "app" or health.detail.startswith("The test ended early"):
-        return health.model_copy(update={"kind": HealthKind.SETUP_FAILED})
-    return health

@@ -49,7 +49,9 @@ def recent_errors(device: Device) -> str:
     return ""
 
 
-def diagnose(device: Device, report: Report, *, silent: bool, timeout: float) -> Fault:
+def diagnose(
+    device: Device, report: Report, *, silent: bool, parked: bool, timeout: float
+) -> Fault:
     """`silent` means that the socket stayed open but nothing came in time."""
     stack = next((test.stack for test in report.tests if test.stack), "")
     if "Process crashed while executing" in report.output or (report.crashed and stack):
@@ -69,8 +71,8 @@ def diagnose(device: Device, report: Report, *, silent: bool, timeout: float) ->
     if report.error or any(
         test.status not in (Status.STARTED, Status.PASSED) for test in report.tests
     ):
-        detail = f"The test ended early: {first_line(report.summary)}"
-        return Fault(HealthKind.PROCESS_DIED, detail, report.summary)
+        kind = HealthKind.PROCESS_DIED if parked else HealthKind.SETUP_FAILED
+        return Fault(kind, f"The test ended early: {first_line(report.summary)}", report.summary)
     if silent:
         return Fault(HealthKind.NOT_RESPONDING, "The test did not answer.", _log(device, report))
     return Fault(HealthKind.TRANSPORT_LOST, "The control socket was closed.", report.output)

@@ -37,6 +37,14 @@ class Element:
         return self.editable or not self.flags.isdisjoint(("clickable", "long-clickable"))
 
     @property
+    def is_button(self) -> bool:
+        return self.touchable and not self.editable and "enabled" in self.flags
+
+    @property
+    def short_id(self) -> str:
+        return self.resource_id.rpartition("/")[2]
+
+    @property
     def centre(self) -> Point:
         left, top, right, bottom = self.bounds
         return (left + right) // 2, (top + bottom) // 2
@@ -118,7 +126,7 @@ def _element(node: ElementTree.Element, parent: Element | None) -> Element:
 def _facts(element: Element) -> Iterator[str]:
     if "transient" in element.flags:
         return
-    short_id = element.resource_id.rpartition("/")[2]
+    short_id = element.short_id
     # The system's own views differ from one device to the next.
     if short_id and not element.resource_id.startswith("android:"):
         yield f"view: {short_id}"

@@ -120,5 +120,10 @@ class Session:
         if not silent:
             # Whatever closed the socket also ends the test, whose report then tells why.
             self._run.wait(self._deadlines.cleanup)
-        timeout = self._deadlines.response
-        return diagnose(self._device, self._run.report, silent=silent, timeout=timeout)
+        return diagnose(
+            self._device,
+            self._run.report,
+            silent=silent,
+            parked=self._socket is not None,
+            timeout=self._deadlines.response,
+        )

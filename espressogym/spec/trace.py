@@ -11,7 +11,7 @@ Bounds = tuple[int, int, int, int]
 
 
 class Gesture(Record):
-    kind: Literal["tap", "double_tap", "long_press", "swipe", "type", "key"]
+    kind: Literal["tap", "long_press", "swipe", "type", "key"]
     at: Point = (0, 0)
     # Where a swipe ends, and how long it takes.
     to: Point = (0, 0)

@@ -69,6 +69,7 @@ FAULTS = {
     kill_adb_server: {"device_lost", "transport_lost"},
     cut_socket: {"transport_lost"},
 }
+DURING_SETUP = (kill_test_process, kill_device, kill_adb_server)
 
 
 def send(env):
@@ -95,23 +96,39 @@ class Campaign:
             self.problems.append(f"{problem}: {result.terminal.state}, {result.health.detail}")
 
     def faulty_episode(self, inject):
-        env, name = self.env, inject.__name__
-        self.start_clean(f"before {name}")
+        env = self.env
+        started = self.start_clean(f"before {inject.__name__}")
+        if inject in DURING_SETUP and self.random.random() < 0.3:
+            env.end()
+            injector = self.schedule(inject, started.seconds)
+            self.timed(env.start)
+            injector.join()
+            if not self.timed(env.step_ended).health.ok:
+                return self.conclude(inject, " in setup")
+            # It came before there was anything to break, so the episode must be sound.
         # Half of the faults meet a terminal that passes, and half one that fails.
         solved = self.random.random() < 0.5
         if solved:
             send(env)
-        injector = threading.Timer(self.random.uniform(0, LATEST_MOMENT), inject, [env])
-        injector.start()
+        injector = self.schedule(inject, LATEST_MOMENT)
         while injector.is_alive() and env.health.ok:
             if self.random.random() < 0.3:
                 with suppress(Fault):
                     self.timed(env.screen)
             result = self.timed(env.step_ended)
             truth = "ERROR" if not result.health.ok else "PASSED" if solved else "FAILED"
-            self.expect(result.terminal.state == truth, f"wrong verdict during {name}", result)
+            self.expect(result.terminal.state == truth, f"wrong during {inject.__name__}", result)
+            injector.join(0.005)
         injector.join()
-        result = self.timed(env.end)
+        return self.conclude(inject, "")
+
+    def schedule(self, inject, latest):
+        injector = threading.Timer(self.random.uniform(0, latest), inject, [self.env])
+        injector.start()
+        return injector
+
+    def conclude(self, inject, moment):
+        name, result = inject.__name__ + moment, self.timed(self.env.end)
         self.reported[f"{name}: {result.health.kind}"] += 1
         self.expect(result.health.kind in FAULTS[inject], f"{name} was misreported", result)
         self.expect(result.terminal.state == "ERROR", f"{name} left a verdict", result)
@@ -120,11 +137,12 @@ class Campaign:
     def start_clean(self, when):
         result = self.env.start()
         self.expect(result.health.ok and result.terminal.state == "FAILED", f"dirty {when}", result)
+        return result
 
     def run(self, episodes):
         for number in range(episodes):
             self.faulty_episode(list(FAULTS)[number % len(FAULTS)])
-            print(number + 1, len(self.problems), file=sys.stderr, flush=True)
+            print(number + 1, self.problems[-1:], file=sys.stderr, flush=True)
         self.start_clean("at the end")
         send(self.env)
         result = self.env.end()

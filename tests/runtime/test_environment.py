@@ -34,7 +34,7 @@ def tap(env, name):
     element = next(
         each
         for each in env.screen().elements
-        if each.touchable and name in (each.name, each.resource_id.rpartition("/")[2])
+        if each.touchable and name in (each.name, each.short_id)
     )
     perform(env, tap_on(element).gesture)
     return env.step_ended()
@@ -68,9 +68,7 @@ def test_stock_adb_solves_a_case_and_the_next_episode_is_fresh(sample_case, seri
         subprocess.run(command, check=True)
 
     def save(env, text):
-        places = {
-            e.resource_id.rpartition("/")[2]: e.centre for e in hierarchy(env.device).elements
-        }
+        places = {e.short_id: e.centre for e in hierarchy(env.device).elements}
         adb_input("tap", *places["message"])
         adb_input("text", text)
         assert env.step_ended().terminal.state == "FAILED"

@@ -26,4 +26,4 @@ def test_every_fault_is_health_and_the_next_episode_is_clean(sample_case):
     assert finished.returncode == 0, finished.stderr
     summary = json.loads(finished.stdout)
     assert summary["problems"] == []
-    assert len(summary["reported"]) == len(FAULTS)
+    assert sum(summary["reported"].values()) == len(FAULTS)

@@ -25,8 +25,8 @@ _KNOWN_CALLERS = (
 )
 _TEST_THREADS = ("InstrumentationThread", "FailOnTimeout$CallableStatement")
 
-# Test APK, class and suspects of each wait that an episode has outlived in this process.
-_outlived: set[tuple[str, str, frozenset[str]]] = set()
+# Each test APK and suspect that an episode has outlived in this process.
+_outlived: set[tuple[str, str]] = set()
 
 
 def idle(bench: Bench) -> str:
@@ -37,9 +37,9 @@ def idle(bench: Bench) -> str:
     suspects = find_suspects(timeouts, case.program)
     if not suspects:
         return "No caller of the test can time it out."
-    key = (case.instrumentation.test.file.sha256, case.program.class_name, suspects)
-    if key in _outlived:
-        return f"Another case of this class outlived {IDLE_SECONDS} s under the same callers."
+    keys = {(case.instrumentation.test.file.sha256, suspect) for suspect in suspects}
+    if keys <= _outlived:
+        return f"Another case of this APK outlived {IDLE_SECONDS} s under the same callers."
     with bench.episode() as episode:
         poll(episode.step, lambda r: r.terminal.passed or not r.health.ok, IDLE_SECONDS)
         if episode.last.terminal.passed:
@@ -48,7 +48,7 @@ def idle(bench: Bench) -> str:
             episode.excused = True
             raise GateFailed(f"While idle: {episode.last.health.detail}", Reason.IDLE_TIMEOUT)
         play_original(episode)
-    _outlived.add(key)
+    _outlived.update(keys)
     return f"Solved after {IDLE_SECONDS} s of idling under {', '.join(sorted(suspects)[:3])}."
 
 
@@ -63,7 +63,7 @@ def find_suspects(timeouts: Mapping[str, Any], program: Program) -> frozenset[st
         if caller != program.class_name and not caller.startswith(_KNOWN_CALLERS + lambdas)
     }
     if not any(caller.endswith(_TEST_THREADS) for caller in callers):
-        suspects.add("a thread of its own")
+        suspects.add(f"a thread of {program.class_name}'s own")
     if any(caller.startswith("kotlinx.coroutines.") for caller in callers):
         timers = " ".join(timeouts.get("coroutine_timers", ["timeMillis=0"]))
         limits = map(int, re.findall(r"timeMillis=(\d+)", timers))

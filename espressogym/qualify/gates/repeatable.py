@@ -28,9 +28,7 @@ def purity(bench: Bench) -> str:
             unmoved = bench.case.terminal.id in episode.reached
         if not unmoved and episode.env.health.ok:
             _stop_polling(bench, polled[-1], "changes a later verdict")
-    return (
-        f"{len(polled)} checkpoints were evaluated twice on each of {len(bench.path) + 1} screens."
-    )
+    return f"Each polled checkpoint was evaluated twice on {len(bench.path) + 1} screens."
 
 
 def reset(bench: Bench) -> str:

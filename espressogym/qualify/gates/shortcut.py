@@ -36,7 +36,7 @@ def shortcut(bench: Bench) -> str:
     probes = [*typings, *_taps(bench)[:_MOST_TAPS], *keys]
     for probe in _suspects(bench, probes):
         _try(bench, probe)
-    return f"{len(typings)} typings and {len(probes) - len(typings)} taps or keys earned nothing."
+    return f"None passed. Typings: {len(typings)}. Taps and keys: {len(probes) - len(typings)}."
 
 
 def _suspects(bench: Bench, probes: list[_Probe]) -> Iterator[_Probe]:
@@ -133,7 +133,7 @@ def _taps(bench: Bench) -> list[_Probe]:
         of_a_kind: dict[tuple[str, str], int] = {}
         for element in move.before.elements:
             key = (*_kind(element), element.name, bool(_entered(bench, index)))
-            if not _is_button(element) or element in golden or key in seen:
+            if not element.is_button or element in golden or key in seen:
                 continue
             seen.add(key)
             count = of_a_kind[_kind(element)] = of_a_kind.get(_kind(element), 0) + 1
@@ -148,10 +148,6 @@ def _taps(bench: Bench) -> list[_Probe]:
 def _entered(bench: Bench, moves: int) -> set[str]:
     steps = (step for move in bench.path[:moves] for step in bench.steps_of(move))
     return {step.gesture.text.strip("\n") for step in steps if step.gesture.text}
-
-
-def _is_button(element: Element) -> bool:
-    return element.touchable and not element.editable and "enabled" in element.flags
 
 
 def _kind(element: Element) -> tuple[str, str]:

@@ -73,13 +73,12 @@ def play_original(episode: Episode) -> None:
 def golden(bench: Bench) -> str:
     with bench.episode() as episode:
         play_original(episode)
-    return f"All {len(bench.case.checkpoints)} checkpoints passed."
+    return "Every checkpoint passed."
 
 
 def detour(bench: Bench) -> str:
     start = bench.path[0].before
-    doors = [e for e in start.elements if e.touchable and not e.editable and "enabled" in e.flags]
-    doors = [each for each in doors if "checkable" not in each.flags]
+    doors = [each for each in start.elements if each.is_button and "checkable" not in each.flags]
     for door in bench.random().sample(doors, min(len(doors), _MOST_DETOURS_TRIED)):
         there = Move(tap_on(door), start)
         with bench.episode(astray=True) as episode:
@@ -125,4 +124,4 @@ def outside(bench: Bench) -> str:
         trace = Trace(steps=tuple(steps), final=frame(), values=env.values)
         episode.must_succeed()
     bench.trace = trace
-    return f"Solved in {len(steps)} gestures."
+    return f"Solved from outside. Gestures: {len(steps)}."

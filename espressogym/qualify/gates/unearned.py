@@ -48,7 +48,7 @@ def truncate(bench: Bench) -> str:
             detail = f"The terminal passes without `{left[-1]}`."
             firm = any(_deliberate(bench, move) for move in left)
             _refuse(bench, wrong, detail, Reason.PASSES_TRUNCATED, firm=firm)
-    return f"No proper part of the {len(bench.path)} moves passed."
+    return f"Stopping early earned nothing. Moves: {len(bench.path)}."
 
 
 def mutate(bench: Bench) -> str:
@@ -64,7 +64,7 @@ def mutate(bench: Bench) -> str:
     swaps = random.sample(inner, min(len(inner), _MOST_SWAPS))
     for i in swaps:
         bench.attempt([*path[:i], *_astray([path[i + 1], path[i], *path[i + 2 :]])])
-    return f"{len(values)} wrong values, {len(drops)} drops and {len(swaps)} swaps."
+    return f"Wrong values: {len(values)}. Dropped moves: {len(drops)}. Swaps: {len(swaps)}."
 
 
 def goal(bench: Bench) -> str:
@@ -75,7 +75,7 @@ def goal(bench: Bench) -> str:
             raise GateFailed(detail, Reason.UNSTATED_INPUT)
     if unfilled := re.search(r"\{\{\w+\}\}", fill(bench.case.goal, bench.survey.recording.values)):
         raise GateFailed(f"The test gives no value for {unfilled[0]}.", Reason.UNSTATED_INPUT)
-    return f"Of {len(bench.typed)} typed values, {len(unstated)} are unstated, and do not matter."
+    return f"Typed values: {len(bench.typed)}. Unstated, and shown not to matter: {len(unstated)}."
 
 
 def _refuse(bench: Bench, wrong: Pass, detail: str, reason: Reason, *, firm: bool = True) -> None:
