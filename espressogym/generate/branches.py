@@ -86,10 +86,14 @@ def _acts(steps: Sequence[Step]) -> bool:
 def plan_cleanup(test: AnalysedTest, last: Step, level: int, variables: Variables) -> list[Step]:
     """What follows the test's last check and leaves the UI alone. Trailing taps are dropped."""
     for step in test.steps[last.index + 1 :]:
-        if step.effects and any(_continues_chain(step, last, outer) for outer in range(level)):
+        if (
+            step.effects
+            and step.source
+            and any(_continues_chain(step, last, outer) for outer in range(level))
+        ):
             detail = "The chain goes on after the scope that holds the task."
             raise RefusalError(Reason.UNSPLITTABLE_CHAIN, detail, step)
-    final_check = max(step.index for step in test.steps if step.of_kind(Kind.CHECK))
+    final_check = max(step.index for step in test.steps if step.of_kind(Kind.CHECK) and step.source)
     kept: list[Step] = []
     for step in test.steps[final_check + 1 :]:
         is_quiet = all(e.kind is Kind.CHANGE or e.verb is Verb.IDLE for e in step.effects)

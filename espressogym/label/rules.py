@@ -71,7 +71,9 @@ def _attempts(test: AnalysedTest) -> Iterator[Placement | Rejection]:
         yield _read_markers(test)
         return
     runs = _check_runs(test.steps)
-    last = next((step for step in reversed(test.steps) if step.of_kind(Kind.CHECK)), None)
+    last = next(
+        (step for step in reversed(test.steps) if step.source and step.of_kind(Kind.CHECK)), None
+    )
     if last and last.role is Role.MIXED:
         yield mixed_refusal(last).rejection
     elif last and last.role is Role.CHANGE:

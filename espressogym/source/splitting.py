@@ -83,7 +83,7 @@ class _Splitter:
 
     def _add(self, place: _Place, offset: int, first: int, last: int, source: str) -> Step:
         position = Position(line=self.file.line(offset), column=self.file.column(offset))
-        if self.file.language == "java" and not source.endswith((";", "}")):
+        if self.file.language == "java" and source and not source.endswith((";", "}")):
             source += ";"
         effects = tuple(self.effects[first:last])
         step = Step(position, effects, place.frames, place.statements, source, place.marker_offset)
@@ -109,6 +109,8 @@ class _Splitter:
             self._add(place, node.start, visit.first, runs[0][1].first, "")
         for block, _ in runs:
             self.enter(Frame(block, name), place)
+        if runs[-1][1].last < visit.last:
+            self._add(place, node.end - 1, runs[-1][1].last, visit.last, "")
 
     def _chain(self, node: syntax.Call, place: _Place) -> None:
         links = _links(node)
@@ -195,6 +197,8 @@ class _Splitter:
         if before:
             self._add(piece.place, piece.at, piece.first, run.first, entry)
         self.enter(frame, piece.place)
+        if after and not frame.reenterable:
+            self._add(piece.place, code.end - 1, run.last, piece.last, "")
         return True
 
     def _helper(self, node: syntax.Call, visit: Visit, place: _Place) -> bool:

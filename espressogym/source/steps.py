@@ -36,7 +36,7 @@ class Step:
     # The blocks around it, outermost first, and the statement of each that holds it.
     frames: tuple[Frame, ...]
     statements: tuple[syntax.Statement, ...]
-    # It alone, as a statement of its innermost frame.
+    # It alone, as a statement of its innermost frame. Empty for what a scope does on entry or exit.
     source: str
     # The offset of the statement that its marker must precede. None if no block can take one.
     marker_offset: int | None

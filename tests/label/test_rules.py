@@ -111,6 +111,24 @@ def test_going_there_and_back_needs_the_checkpoint_in_between(tmp_path):
     assert place_markers(test).plan.terminal.after == "step_1"
 
 
+def test_what_a_scope_does_on_exit_is_part_of_the_task(tmp_path):
+    menu = """
+    class Menu : AutoCloseable {
+        override fun close() { TAP(dismiss) }
+    }
+    """
+    body = "TAP(a)\nMenu().use {\nTAP(b)\nSEE(c)\n}\nSEE(d)"
+    actions = place_markers(only_test(tmp_path, kotlin(body, top=menu))).plan.actions
+    assert [action.via for action in actions] == [(), (), ("close",)]
+
+
+def test_a_change_in_a_finally_block_is_seen(tmp_path):
+    body = "try {\nTAP(a)\nSEE(b)\n} finally {\nstore.wipe()\n}\nSEE(c)"
+    assert sources(place_markers(only_test(tmp_path, kotlin(body))).plan.terminal.steps) == [
+        "SEE(b)"
+    ]
+
+
 def test_a_retried_action_counts_once(tmp_path):
     retry = """
     fun retry(action: () -> Unit) {

@@ -126,6 +126,7 @@ class Flow(Names):
         env.variables[name] = value
 
     def _assign(self, target: syntax.Node, value: Expr, env: Env) -> None:
+        given = value
         is_uncertain = self.branches or self.loops or self.view_actions or value.text is None
         if value.kind == "literal" and is_uncertain and not self.constructing:
             value = unknown()
@@ -150,7 +151,7 @@ class Flow(Names):
             self.write_field(owner, target.name, value)
             return None
         setter = f"set{target.name[0].upper()}{target.name[1:]}"
-        self.library(Expr("call", setter, (value,), owner), env, discarded=True)
+        self.library(Expr("call", setter, (given,), owner), env, discarded=True)
         return None
 
     def _is_read_by_others(self, target: syntax.Name, env: Env) -> bool:
@@ -241,9 +242,17 @@ class Flow(Names):
             once(Expr("call", "next", receiver=items) if items else unknown())
             self.loops -= 1
 
+    def close(self, resource: Expr) -> None:
+        """What `use` and try-with-resources do at their end."""
+        call = Expr("call", "close", receiver=resource)
+        if isinstance(resource, Instance):
+            if function := self.choose(self.symbols.in_class(resource.declaration, "close"), call):
+                self.inline(function, call, resource, discarded=True)
+        elif known.LIFECYCLE.match(resource.name):
+            self.emit(Kind.CHANGE, Verb.LIFECYCLE, call)
+
     def _try(self, node: syntax.Try, env: Env, discarded: bool) -> Expr:
-        for resource in node.resources:
-            self.evaluate(resource, env)
+        resources = [self.evaluate(resource, env) for resource in node.resources]
         catches = any(_CATCHES_FAILURE.search(name) for each in node.catches for name in each.types)
         swallows = catches and not (env.function and env.function.rethrows)
         retries = catches and bool(self.loops)
@@ -263,6 +272,8 @@ class Flow(Names):
         if not catches:
             del self.effects[known_effects:]
         self.jump = None
+        for resource in resources:
+            self.close(resource)
         if node.cleanup:
             self.evaluate(node.cleanup, env, discarded=True)
         self.jump = None if catches else jump
@@ -285,7 +296,7 @@ def _may_change_unseen(name: str, value: Expr, declaration: syntax.Declare, env:
         return False
     end = env.function.end if env.function else declaration.end
     rest = env.file.source[declaration.end : end]
-    if env.file.source.startswith(b"val ", declaration.start):
+    if env.file.source.startswith((b"val ", b"final "), declaration.start):
         return False
     return bool(re.search(rb"\b%s\s*(?:\+\+|--|[-+]?=[^=])" % re.escape(name.encode()), rest))
 

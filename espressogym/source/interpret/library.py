@@ -53,6 +53,8 @@ class Interpreter(Frameworks):
             return None
         closure = closures[-1]
         subject = call.args[0] if name == "with" else call.receiver
+        if subject and subject.name == "kotlin":
+            subject = None
         if name in _RECEIVER_SCOPES:
             value = self.invoke(closure, (), subject, discarded or name not in ("run", "with"))
             return value if name in ("run", "with") else subject or (env.receivers or (call,))[0]
@@ -60,6 +62,8 @@ class Interpreter(Frameworks):
             if subject.kind == "literal" and subject.value is None:
                 return subject
             value = self.invoke(closure, (subject,), None, discarded or name == "also")
+            if name == "use":
+                self.close(subject)
             return value if name in ("let", "use") else subject
         if name in known.LOOPING:
             index = (unknown("index"),) if name.endswith("Indexed") else ()

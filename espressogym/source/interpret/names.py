@@ -7,8 +7,9 @@ from espressogym.source.declarations import Class, Declaration, Property, Source
 from espressogym.source.interpret.machine import Machine
 from espressogym.source.interpret.objects import Env, Instance, Named, unknown
 from espressogym.source.values import Expr
+from espressogym.source.vocabulary.calls import names
 
-_PACKAGE_ROOTS = frozenset({"android", "androidx", "com", "io", "java", "kotlin", "net", "org"})
+_PACKAGE_ROOTS = names("android androidx com espressogym io java kotlin net org")
 _CONSTANT_NAME = re.compile(r"[A-Z][A-Z0-9_]+$")
 
 
@@ -25,7 +26,7 @@ class Names(Machine):
             return value
         if name[0].islower() and name not in env.file.imports and env.receivers:
             receiver = env.receivers[0]
-            if not isinstance(receiver, Instance):
+            if not isinstance(receiver, Instance) and name not in _PACKAGE_ROOTS:
                 return Expr("call", name, receiver=receiver)
         return self._outside(name, env.file.imports.get(name, name), env.file)
 
