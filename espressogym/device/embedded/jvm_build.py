@@ -3,6 +3,7 @@
 import hashlib
 import os
 import subprocess
+import zipfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,12 +49,15 @@ _COMPILER_OPTIONS = [
 ]
 # On few cores, the optimizing compiler and the parallel collectors cost more than they give.
 _LEAN = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
+_MAX_HEAP = "-Xmx1g"
 _DEVICE_OPTIONS = [
     *_LEAN,
-    *("-Xms72m", "-Xmn24m", "-Xmx1g", "-XX:ReservedCodeCacheSize=128m"),
+    *("-Xms56m", "-Xmn16m", _MAX_HEAP, "-XX:ReservedCodeCacheSize=128m"),
     *("-XX:MinHeapFreeRatio=20", "-XX:MaxHeapFreeRatio=30", "-XX:TrimNativeHeapInterval=5000"),
     # App code is confined by the operating system, and ART accepts code that this check refuses.
     *("-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"),
+    # Moving the class archive would give each device its own copy.
+    "-XX:ArchiveRelocationMode=0",
     # Standard output is the log that the daemon reads.
     *("-Xlog:disable", "-XX:+DisplayVMOutputToStderr", "-XX:-PrintWarnings"),
     *("-Duser.timezone=UTC", "-Duser.language=en", "-Duser.country=US", "-Djava.awt.headless=true"),
@@ -100,7 +104,7 @@ def jvm_launch(settings: Settings) -> JvmLaunch:
         _run(
             [java, *_LEAN, "-cp", _joined(compiler), "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler"],
             [*_COMPILER_OPTIONS, "-cp", _joined([_android(_COMPILE_API_LEVEL, settings), *jars])],
-            ["-d", folder / "device.jar", sources],
+            ["-d", folder / "device.jar", sources / "src"],
         )
 
     title = "the embedded device"
@@ -116,7 +120,25 @@ def jvm_launch(settings: Settings) -> JvmLaunch:
     title = f"the system image for API {api_level}"
     image = provision(f"device/{version}-{api_level}", settings, link_image, title=title)
     classpath = _joined([device, *libraries, image / "framework.jar"])
-    argv = (java, *_DEVICE_OPTIONS, "-cp", classpath, "espressogym.device.DeviceKt", str(image))
+
+    def archive_classes(folder: Path) -> None:
+        """Parses once the classes that every boot needs. Devices then map and share them."""
+        with zipfile.ZipFile(device) as jar:
+            own = [
+                name.removesuffix(".class") for name in jar.namelist() if name.endswith(".class")
+            ]
+        listing = folder / "classes.txt"
+        listing.write_text("\n".join([*own, (sources / "preloaded-classes.txt").read_text()]))
+        _run(
+            [java, *_LEAN, _MAX_HEAP, "-Xshare:dump", f"-XX:SharedClassListFile={listing}"],
+            [f"-XX:SharedArchiveFile={folder / 'classes.jsa'}", "-cp", classpath],
+        )
+
+    archive = provision(f"device/{version}-{api_level}-classes", settings, archive_classes)
+    argv = (
+        *(java, *_DEVICE_OPTIONS, f"-XX:SharedArchiveFile={archive / 'classes.jsa'}"),
+        *("-cp", classpath, "espressogym.device.DeviceKt", str(image)),
+    )
     return JvmLaunch(argv, read_only=(jdk,))
 
 

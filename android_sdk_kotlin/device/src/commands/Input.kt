@@ -54,7 +54,7 @@ private fun parseGesture(words: Words): Hand.() -> Unit {
             val action = words.required().let { TOUCH_ACTIONS[it.uppercase()] ?: throw UsageError("Unknown motion event: $it") }
             val at = if (action == MotionEvent.ACTION_CANCEL && words.isEmpty) Point(0f, 0f) else point()
             // The caller sets the pace of these, so that they can add up to a double tap.
-            return { touch(action, at).also { pause(2 * MOVE_MILLIS) } }
+            return { touch(action, at).also { pause(3 * MOVE_MILLIS) } }
         }
         else -> throw UsageError("Unknown command: $kind")
     }

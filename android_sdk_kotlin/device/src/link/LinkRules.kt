@@ -40,6 +40,7 @@ val SILENCED_METHODS = listOf(
     "android.view.ViewRootImpl.createSyncIfNeeded",
     "android.view.WindowManagerGlobal.trimCaches",
     "android.view.WindowManagerGlobal.trimMemory",
+    "android.widget.Magnifier.show",
     "com.android.internal.os.BinderInternal.addGcWatcher",
     "org.robolectric.nativeruntime.DefaultNativeRuntimeLoader.injectAndLoad",
     "org.robolectric.util.PerfStatsCollector.incrementCount",
@@ -69,6 +70,8 @@ private val SHARED_CLASSES = listOf(
     "android/os/Build",
     "android/system/",
     "android/text/Hyphenator",
+    "android/util/ArrayMap",
+    "android/util/ArraySet",
     "libcore/io/",
     "libcore/util/",
 )

@@ -53,7 +53,7 @@ class Patcher(deviceClasses: List<ClassNode>) {
         }
     }
 
-    private fun returnsAlike(method: MethodNode, patch: MethodNode) = Type.getReturnType(method.desc) == Type.getReturnType(patch.desc)
+    private fun returnsAlike(method: MethodNode, patch: MethodNode) = listOf(method, patch).map { Type.getReturnType(it.desc) }.let { (wanted, given) -> wanted == given || (wanted.isReference && given.isReference) }
 
     private fun call(patch: Patch, operands: List<Operand>) = InsnList().apply {
         operands.forEach { add(it.load()) }

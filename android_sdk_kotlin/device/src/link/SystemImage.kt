@@ -6,9 +6,9 @@ import java.util.zip.ZipEntry
 import java.util.zip.ZipFile
 import java.util.zip.ZipOutputStream
 
-private val CODE = Regex("(android|com/android|com/google/android|dalvik|libcore|javax/microedition|org/(apache|ccil|json|xmlpull|robolectric)|usr)/.*|build.prop")
+private val CODE = Regex("(android|com/android|com/google/android|dalvik|libcore|javax/microedition|org/(apache|ccil|json|xmlpull|robolectric)|usr)/.*|build.prop|res/.*\\.types")
 private val SERVER_CODE = Regex("com/android/server/(?!.*[fF]lags).*/.*")
-private val RESOURCES = Regex("(res|assets)/.*|resources.arsc|AndroidManifest.xml")
+private val RESOURCES = Regex("(res|assets)/.*|AndroidManifest.xml")
 
 /**
  * Writes the folder that devices boot from: the linked framework, its resources, fonts and native library.
@@ -35,7 +35,10 @@ fun main(arguments: Array<String>) {
         put(CallRedirects.RESOURCE, linker.patcher.redirects.joinToString("\n").toByteArray())
     }
     check(linker.patcher.unmatched().isEmpty()) { "These patches fit nothing in API $apiLevel: ${linker.patcher.unmatched()}" }
-    writeJar(image.resolve("framework-res.apk")) { put -> android.files(RESOURCES::matches).forEach { put(it, android.read(it)) } }
+    writeJar(image.resolve("framework-res.apk")) { put -> android.files(RESOURCES::matches).forEach { put(it, android.read(it)) }
+        put(espressogym.device.os.RESOURCE_TABLE, espressogym.device.os.TABLE_PLACEHOLDER)
+    }
+    image.resolve(espressogym.device.os.RESOURCE_TABLE).writeBytes(android.read(espressogym.device.os.RESOURCE_TABLE))
 
     // From API 35 on, android-all carries a native library of its own.
     val library = if (apiLevel >= 35) android else nativeData

@@ -62,7 +62,10 @@ class EventLoop {
     }
 
     companion object {
-        val VSYNC = DisplayEventReceiver.VsyncEventData::class.java.construct().apply { frameInterval = FRAME }
+        val VSYNC = DisplayEventReceiver.VsyncEventData::class.java.construct().apply {
+            frameInterval = FRAME
+            frameTimelinesLength = 1
+        }
         private val lastHandle = AtomicLong()
         val all = ConcurrentHashMap<Long, EventLoop>()
 

@@ -18,6 +18,7 @@ object Logcat {
     fun announceReady() = send("READY\n")
 
     fun write(priority: Int, tag: String?, message: String) {
+        if (AppProcess.ofThisThread()?.isAlive == false) return
         val time = LocalDateTime.ofEpochSecond(Clock.epochMillis() / 1000, 0, ZoneOffset.UTC)
         val pid = AppProcess.ofThisThread()?.pid ?: SYSTEM_PID
         val prefix = "${pad(time.monthValue, 2)}-${pad(time.dayOfMonth, 2)} " +

@@ -78,8 +78,8 @@ class Pacer(private val process: AppProcess) {
             request.done.complete(Unit)
             return 0
         }
-        // Animations are functions of time, so every other frame can be left out.
-        val next = if (isAnimating) now + 2 * FRAME else nextDeadline(deadline)
+        // Animations are functions of time, so most frames can be left out.
+        val next = if (isAnimating) now + 4 * FRAME else nextDeadline(deadline)
         Clock.skipTo(minOf(next, end))
         request.hasPumped = false
         return 0

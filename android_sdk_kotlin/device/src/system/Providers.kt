@@ -79,4 +79,4 @@ fun writeSetting(table: Any, name: String, value: String?): Boolean {
 }
 
 @Replaces("$SETTINGS_TABLE.getStringsForPrefixStripPrefix?", "$SETTINGS_TABLE.getStringsForPrefix?")
-fun readSettings(): Map<String, String> = HashMap()
+fun readSettings() = android.util.ArrayMap<String, String>()

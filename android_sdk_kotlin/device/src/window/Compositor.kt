@@ -31,6 +31,7 @@ object Compositor {
             setLightSourceAlpha(0.039f, 0.19f)
         }
         var image: android.media.Image? = null
+        val pixels: ByteBuffer get() = image!!.planes[0].buffer
         var shows: Any? = null
     }
 
@@ -52,7 +53,8 @@ object Compositor {
     }
 
     fun bitmap(process: AppProcess, only: Window? = null): Bitmap = capture(process, only) { frame ->
-        Bitmap.createBitmap(frame.width, frame.height, Bitmap.Config.ARGB_8888).apply { copyPixelsFromBuffer(frame.pixels) }
+        val pixels = ByteBuffer.allocate(frame.pixels.capacity()).also { convertOrder(frame.pixels, it) }
+        Bitmap.createBitmap(frame.width, frame.height, Bitmap.Config.ARGB_8888).apply { copyPixelsFromBuffer(pixels) }
     }
 
     private fun render(screen: Rect, windows: List<Window>): Frame {
@@ -75,9 +77,33 @@ object Compositor {
             target.image?.close()
             target.renderer.createRenderRequest().setWaitForPresent(true).syncAndDraw()
             target.image = target.reader.acquireNextImage()
+            convertOrder(target.pixels, target.pixels)
             target.shows = content
         }
-        return Frame(target.width, target.height, target.image!!.planes[0].buffer.duplicate().clear())
+        return Frame(target.width, target.height, target.pixels.duplicate().clear())
+    }
+
+    /** Skia keeps blue first on some hosts. */
+    private val isBlueFirst by lazy {
+        val pixel = ByteBuffer.allocate(4)
+        Bitmap.createBitmap(intArrayOf(Color.BLUE), 1, 1, Bitmap.Config.ARGB_8888).copyPixelsToBuffer(pixel)
+        pixel.get(0).toInt() != 0
+    }
+
+    /** Copies pixels from Skia's order to RGBA, or back. */
+    private fun convertOrder(from: ByteBuffer, to: ByteBuffer) {
+        val (source, sink) = listOf(from, to).map { it.duplicate().clear().order(java.nio.ByteOrder.LITTLE_ENDIAN).asIntBuffer() }
+        val batch = IntArray(8192)
+        while (sink.hasRemaining()) {
+            val count = minOf(batch.size, sink.remaining())
+            source.get(batch, 0, count)
+            if (isBlueFirst) swapRedAndBlue(batch)
+            sink.put(batch, 0, count)
+        }
+    }
+
+    private fun swapRedAndBlue(pixels: IntArray) {
+        for (index in pixels.indices) pixels[index] = Integer.reverseBytes(pixels[index]).let { (it ushr 8) or (it shl 24) }
     }
 
     private fun targetFor(screen: Rect): Target {

@@ -20,6 +20,8 @@ class InputDispatcher(private val process: AppProcess) {
     private val unfinished = ConcurrentHashMap<Int, CompletableFuture<Unit>>()
     private var lastSequence = 0
     private var touched: Window? = null
+    private var lastTouch: MotionEvent? = null
+    private var drag: DragAndDrop? = null
 
     fun getInputDeviceIds() = intArrayOf(virtualKeyboard.id)
 
@@ -43,6 +45,14 @@ class InputDispatcher(private val process: AppProcess) {
         return true
     }
 
+    fun startDrag(data: android.content.ClipData?): Boolean {
+        val window = touched ?: return false
+        val last = lastTouch?.takeIf { it.actionMasked != MotionEvent.ACTION_UP && it.actionMasked != MotionEvent.ACTION_CANCEL } ?: return false
+        process.post { deliver(window, MotionEvent.obtain(last).apply { action = MotionEvent.ACTION_CANCEL }, CompletableFuture()) }
+        drag = DragAndDrop(window, data).apply { start(last.x, last.y) }
+        return true
+    }
+
     fun finish(sequence: Int) {
         unfinished.remove(sequence)?.complete(Unit)
     }
@@ -62,6 +72,11 @@ class InputDispatcher(private val process: AppProcess) {
     }
 
     private fun touchTarget(event: MotionEvent): Window? {
+        lastTouch = MotionEvent.obtain(event)
+        drag?.let {
+            if (!it.follow(event)) drag = null
+            return null
+        }
         if (event.actionMasked != MotionEvent.ACTION_DOWN && event.isTouchEvent) return touched
         val candidates = process.locked {
             if (event.isTouchEvent) windows.setInTouchMode(true)

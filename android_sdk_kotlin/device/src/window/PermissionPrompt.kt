@@ -38,9 +38,9 @@ class PermissionPrompt {
         panel.setBackgroundColor(Color.WHITE)
         panel.addView(TextView(context).labelled("permission_message", "Allow ${app.applicationInfo.loadLabel(app.packageManager)} to $purpose?").apply { textSize = 20f })
         val isWhileInUse = listOf("location", "record").any { it in purpose }
-        val allow = if (isWhileInUse) "permission_allow_foreground_only_button" to "While using the app" else "permission_allow_button" to "Allow"
-        for ((id, label) in listOf(allow, "permission_deny_button" to "Don’t allow")) {
-            panel.addView(Button(context).labelled(id, label).apply { setOnClickListener { answer(id == allow.first) } })
+        val allowing = if (isWhileInUse) mapOf("allow_foreground_only" to "While using the app", "allow_one_time" to "Only this time") else mapOf("allow" to "Allow")
+        for ((id, label) in allowing + ("deny" to "Don’t allow")) {
+            panel.addView(Button(context).labelled("permission_${id}_button", label).apply { setOnClickListener { answer(id in allowing) } })
         }
         val layout = WindowManager.LayoutParams(WindowManager.LayoutParams.TYPE_SYSTEM_DIALOG, WindowManager.LayoutParams.FLAG_DIM_BEHIND, PixelFormat.OPAQUE)
         layout.width = context.resources.displayMetrics.run { minOf(widthPixels, heightPixels) } - 2 * padding
