@@ -1,0 +1,74 @@
+import pytest
+
+from espressogym.device.instrument import Status, run_instrumentation
+from tests.device.waiting import eventually
+
+pytestmark = pytest.mark.android
+
+UNTOUCHED = "statics 10100 true, globals null en_US UTC false, threads 0"
+
+
+def test_nothing_but_committed_files_outlives_a_process(app):
+    app.tap("Look", "Leave")
+    assert app.journal() == [f"{UNTOUCHED}, files false 0"]
+    app.shell(f"am force-stop {app.package}; am start -n {app.package}/.Main")
+    assert "Cannot stop" not in app.shell("logcat -d")
+    app.tap("Look")
+    assert app.journal()[-1] == f"{UNTOUCHED}, files true 1"
+    app.open().tap("Look")
+    assert app.journal() == [f"{UNTOUCHED}, files false 0"]
+
+
+def test_input_waits_for_short_timers_and_background_work_and_the_wall_does_the_rest(app):
+    app.tap("Soon")
+    assert app.journal() == ["soon"]
+    app.tap("Work")
+    assert app.journal() == ["worked true"]
+    app.tap("Later")
+    eventually(lambda: app.journal() == ["later"])
+
+
+def test_an_endless_animation_does_not_hold_input_up(app):
+    app.tap("Animate", "Provider")
+    assert app.journal() == ["text/provided"]
+
+
+def test_a_frozen_clock_moves_only_with_commands(boot):
+    embedded, phone = boot(freeze_clock=True, width=540, height=1200, density=210, locale="de-DE")
+    with embedded:
+        phone.open().tap("Clock", "Clock", "Clock")
+        assert phone.screenshot().size == (540, 1200)
+        phone.tap("Clock", "Look")
+        *times, state = phone.journal()
+        assert int(times[3]) - int(times[2]) == int(times[2]) - int(times[1])
+        assert "de_DE" in state
+
+
+def test_a_crash_is_logged_as_android_logs_it_and_ends_the_app(app):
+    app.tap("Crash")
+    log = app.shell("logcat -d")
+    assert "FATAL EXCEPTION: main" in log
+    assert "IllegalStateException: on purpose" in log
+    assert "NEEDS_EMULATOR" not in log
+    assert "launcher" in app.front()
+
+
+def test_a_hung_app_is_ended_with_an_anr(boot):
+    embedded, phone = boot()
+    with embedded:
+        phone.open().tap("Hang")
+        assert f"ANR in {phone.package}" in phone.shell("logcat -d")
+        assert "launcher" in phone.front()
+
+
+@pytest.mark.parametrize(("button", "lack"), [("Web", "WebView"), ("Native", "JNI")])
+def test_what_the_device_lacks_is_named(app, button, lack):
+    app.tap(button)
+    assert f"E EspressoGym: NEEDS_EMULATOR {lack}" in app.shell("logcat -d")
+
+
+def test_instrumented_code_gets_automation_assets_and_media(phone, workbench):
+    report = run_instrumentation(phone.device, workbench, {}, 120)
+    failed = {test.method: test.stack for test in report.tests if test.status != Status.PASSED}
+    assert (len(report.tests), list(failed)) == (5, ["needsNativeCode"]), failed
+    assert failed["needsNativeCode"].startswith("NEEDS_EMULATOR JNI")
