@@ -6,6 +6,7 @@ import shutil
 import signal
 import socket
 import subprocess
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
@@ -15,9 +16,12 @@ import adbutils
 from espressogym.device.adb import Server
 from espressogym.device.baseline import RESTORE_BASELINE, wait_until_booted
 from espressogym.device.errors import DeviceBusy, DeviceError
+from espressogym.device.install import ensure_installed
 from espressogym.device.lease import lease
+from espressogym.spec.artifact import Apk
 from espressogym.spec.device import EmulatorProfile
 from espressogym.spec.settings import Settings, load_settings
+from espressogym.store.blobs import BlobStore
 
 _log = logging.getLogger(__name__)
 _AVD = "espressogym"
@@ -31,8 +35,13 @@ class Emulator:
     """Instances that share an AVD must be `-read-only`, and those refuse snapshots."""
 
     def __init__(
-        self, profile: EmulatorProfile | None = None, settings: Settings | None = None
+        self,
+        profile: EmulatorProfile | None = None,
+        settings: Settings | None = None,
+        apks: Sequence[Apk] = (),
     ) -> None:
+        """`apks` are installed before the snapshot is saved, so restoring keeps them."""
+        self._apks = apks
         self._profile = profile or EmulatorProfile()
         self._settings = settings or load_settings()
         self._held = ExitStack()
@@ -59,11 +68,6 @@ class Emulator:
             self.stop()
             raise
         return self
-
-    def save(self) -> None:
-        """Makes the present state, such as installed apps, the one that `restore` brings back."""
-        self._console("avd", "snapshot", "save", _SNAPSHOT)
-        self._wait_until_booted()
 
     def restore(self) -> None:
         """Loads the snapshot. This drops every adb stream, so do it between episodes."""
@@ -113,7 +117,10 @@ class Emulator:
             output = (home / "emulator.log").read_text(errors="replace")[-2000:].strip()
             raise DeviceError(f"{error} The emulator said:\n{output}") from None
         device.output(f"svc power stayon true; locksettings set-disabled true; {RESTORE_BASELINE}")
-        self.save()
+        for apk in self._apks:
+            ensure_installed(device, apk, BlobStore(self._settings))
+        self._console("avd", "snapshot", "save", _SNAPSHOT)
+        self._wait_until_booted()
 
     def _claim_port(self) -> int:
         first, last = self._profile.first_port, self._profile.last_port

@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Protocol, Self
 
@@ -14,6 +14,7 @@ from espressogym.device.embedded import EmbeddedDevice
 from espressogym.device.emulator import Emulator
 from espressogym.device.errors import DeviceBusy, DeviceError
 from espressogym.device.lease import lease
+from espressogym.spec.artifact import Apk
 from espressogym.spec.device import EmulatorProfile
 from espressogym.spec.settings import Settings
 
@@ -78,9 +79,13 @@ class DevicePool:
 
     @classmethod
     def emulators(
-        cls, size: int, profile: EmulatorProfile | None = None, settings: Settings | None = None
+        cls,
+        size: int,
+        profile: EmulatorProfile | None = None,
+        settings: Settings | None = None,
+        apks: Sequence[Apk] = (),
     ) -> Self:
-        return cls(Emulator(profile, settings) for _ in range(size))
+        return cls(Emulator(profile, settings, apks) for _ in range(size))
 
     @classmethod
     def attached(cls, serials: Iterable[str]) -> Self:

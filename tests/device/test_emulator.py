@@ -57,10 +57,10 @@ def process_of(sdk, port):
 
 
 def test_a_pool_takes_free_ports_resets_by_snapshot_and_replaces_what_breaks(
-    sdk, profile, settings
+    sdk, profile, settings, shopping
 ):
     taken = socket.create_server(("127.0.0.1", profile.first_port + 1))
-    with taken, DevicePool.emulators(2, profile, settings) as pool:
+    with taken, DevicePool.emulators(2, profile, settings, shopping.apks) as pool:
         with pool.acquire() as first, pool.acquire() as second:
             ports = [profile.first_port + 2, profile.first_port + 4]
             assert [first, second] == [f"emulator-{port}" for port in ports]
@@ -68,7 +68,7 @@ def test_a_pool_takes_free_ports_resets_by_snapshot_and_replaces_what_breaks(
             process_of(sdk, ports[0]).kill()
         with pool.acquire(), pool.acquire():
             assert connect(second).run("ls /data/local/tmp").text == ""
-            assert connect(first).run("getprop sys.boot_completed").text == "1"
+            assert shopping.app.package in connect(first).list_packages()
         assert pool.replacements.total() == 1
         (sdk / "bad-snapshot").touch()
         with pool.acquire():

@@ -12,7 +12,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Self
 
-import espressogym
 from espressogym.device import registry
 from espressogym.device.adb import Server
 from espressogym.device.adbd.config import DaemonConfig
@@ -116,7 +115,8 @@ class EmbeddedDevice:
     def _spawn_daemon(self) -> Path:
         with socket.create_server(("127.0.0.1", 0)) as listener:
             self._folder, lock = registry.create(listener.getsockname()[1])
-            home = str(Path(espressogym.__file__).parents[1])
+            # The daemon must import this same copy of the package.
+            home = str(Path(__file__).parents[3])
             arguments = [str(listener.fileno()), str(self._folder), str(os.getpid())]
             try:
                 with (self._folder / "daemon.log").open("wb") as log:
