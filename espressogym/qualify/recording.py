@@ -32,11 +32,27 @@ class Recorded:
 
 
 @dataclass
+class Landmark:
+    """A checkpoint that the test reached without a gesture."""
+
+    checkpoint: str
+    screens: list[Screen]
+
+
+@dataclass
 class Recording:
     values: Mapping[str, str]
-    steps: list[Recorded] = field(default_factory=list)
-    # Those after the last step.
+    entries: list[Recorded | Landmark] = field(default_factory=list)
+    # Those after the last entry.
     screens: list[Screen] = field(default_factory=list)
+
+    @property
+    def steps(self) -> list[Recorded]:
+        return [each for each in self.entries if isinstance(each, Recorded)]
+
+    def mark(self, checkpoint: str) -> None:
+        self.entries.append(Landmark(checkpoint, self.screens))
+        self.screens = self.screens[-1:]
 
     def see(self, screen: Screen) -> None:
         if not self.screens or self.screens[-1].xml != screen.xml:
@@ -67,7 +83,7 @@ class Recording:
             update={"name": with_placeholders(step.target.name, self.values)}
         )
         step = Step(gesture=step.gesture.model_copy(update={"text": text}), target=target)
-        self.steps.append(Recorded(step, block, self.screens or [screen]))
+        self.entries.append(Recorded(step, block, self.screens or [screen]))
         self.screens = []
 
 

@@ -12,6 +12,7 @@ from espressogym.control.targets import aim, find
 from espressogym.qualify.bench import Bench
 from espressogym.qualify.bridges import bridges, position_of
 from espressogym.qualify.episode import Episode, Facts, Move
+from espressogym.qualify.recording import Landmark
 from espressogym.qualify.words import portable_facts
 from espressogym.runtime.screen import Screen
 from espressogym.runtime.waiting import poll
@@ -27,13 +28,17 @@ class _Unsolved(Exception):
 
 @dataclass(frozen=True)
 class _Leg:
-    """The way to one recorded step, or without one, to the terminal."""
+    """The way to one recorded step, or to a checkpoint with this id."""
 
-    step: Step | None
+    end: Step | str
     # What the test saw on the way, and after the step.
     waypoints: list[Facts]
     leads_to: Facts | None
     last_screen: Screen
+
+    @property
+    def step(self) -> Step | None:
+        return self.end if isinstance(self.end, Step) else None
 
 
 def find_path(bench: Bench) -> None:
@@ -84,8 +89,8 @@ class _Solver:
         return True
 
     def stuck(self) -> _Unsolved:
-        step = self._legs[0].step
-        return _Unsolved(f"Found no way to {step or 'pass the terminal after the last gesture'}.")
+        leg = self._legs[0]
+        return _Unsolved(f"Found no way to {leg.step or f'pass {leg.end!r}'}.")
 
     def _reach(self, leg: _Leg) -> bool:
         while not poll(self._look, bool, 0 if self._tried else self._patience):
@@ -108,9 +113,9 @@ class _Solver:
 
     def _look(self) -> bool:
         self._screen = self._env.screen()
-        step = self._legs[0].step
-        if step is None:
-            return self._env.check(self._bench.case.terminal.id).passed
+        step = self._legs[0].end
+        if isinstance(step, str):
+            return self._env.check(step).passed
         wanted = _focusing(step) if self._needs_focus(step) else step
         return aim(self._screen, wanted, self._env.values) is not None
 
@@ -162,13 +167,14 @@ class _Solver:
 
 def _legs(bench: Bench) -> list[_Leg]:
     recording = bench.survey.recording
-    screens = [*(each.screens for each in recording.steps), recording.screens]
-    ways = [[portable_facts(each.facts, recording.values) for each in way] for way in screens]
-    legs = [
-        _Leg(each.step, ways[i], ways[i + 1][-1], screens[i][-1])
-        for i, each in enumerate(recording.steps)
+    entries = [*recording.entries, Landmark(bench.case.terminal.id, recording.screens)]
+    ways = [[portable_facts(s.facts, recording.values) for s in each.screens] for each in entries]
+    return [
+        _Leg(each.checkpoint, ways[i], None, each.screens[-1])
+        if isinstance(each, Landmark)
+        else _Leg(each.step, ways[i], ways[i + 1][-1], each.screens[-1])
+        for i, each in enumerate(entries)
     ]
-    return [*legs, _Leg(None, ways[-1], None, screens[-1][-1])]
 
 
 def _focusing(step: Step) -> Step:

@@ -60,7 +60,11 @@ def _run(bench: Bench, *, record: bool) -> Survey:
                 recording.add(number, reply.get("events", ()))
                 moves.append(Move(number, screen, episode.facts()))
             elif number in checkpoints:
-                _check(bench, episode, checkpoints[number])
+                checkpoint = checkpoints[number]
+                _check(bench, episode, checkpoint)
+                unexplained = moves and moves[-1].action not in {e.block for e in recording.steps}
+                if unexplained and not checkpoint.invariant and checkpoint != bench.case.terminal:
+                    recording.mark(checkpoint.id)
             else:
                 run_check_block(episode, number)
         final = episode.settle()

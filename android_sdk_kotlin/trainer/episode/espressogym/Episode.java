@@ -138,7 +138,7 @@ public final class Episode {
         if (op.equals("act") || (op.equals("check") && !blocked)) {
             clock.pause();
             if (op.equals("check")) {
-                EspressoHooks.beginCheck(request.optLong("idle_ms"));
+                EspressoHooks.beginCheck(request.optLong("idle_ms"), crashes);
             }
             return true;
         }

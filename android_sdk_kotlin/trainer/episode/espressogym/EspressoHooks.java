@@ -21,7 +21,8 @@ final class EspressoHooks implements InvocationHandler {
     private static final Object[] savedPolicies = new Object[IDLING_POLICIES.length];
 
     static volatile Spy spy;
-    private static volatile boolean checking;
+    // Null unless a check is running.
+    private static volatile CrashWatch checkCrashes;
     private static volatile long checkDeadline;
 
     private final Object controller;
@@ -48,9 +49,9 @@ final class EspressoHooks implements InvocationHandler {
     }
 
     /** Until endCheck, a busy app is waited for this long at most. */
-    static void beginCheck(long millis) {
+    static void beginCheck(long millis, CrashWatch crashes) {
         checkDeadline = SystemClock.uptimeMillis() + millis;
-        checking = true;
+        checkCrashes = crashes;
         Class<?> policies = Reflect.testType("espresso.IdlingPolicies");
         for (int i = 0; policies != null && i < savedPolicies.length; i++) {
             savedPolicies[i] = Reflect.get(policies, IDLING_POLICIES[i][0]);
@@ -59,7 +60,7 @@ final class EspressoHooks implements InvocationHandler {
     }
 
     static void endCheck() {
-        checking = false;
+        checkCrashes = null;
         for (int i = 0; i < savedPolicies.length; i++) {
             if (savedPolicies[i] != null) {
                 Reflect.set(Reflect.testType("espresso.IdlingPolicies"), IDLING_POLICIES[i][0], savedPolicies[i]);
@@ -70,16 +71,30 @@ final class EspressoHooks implements InvocationHandler {
 
     @Override
     public Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
-        if (checking && method.getName().equals("loopMainThreadForAtLeast")) {
+        if (checkCrashes != null && method.getName().equals("loopMainThreadForAtLeast")) {
             boolean late = SystemClock.uptimeMillis() > checkDeadline;
             if (Thrown.calledFrom("RootViewPicker.pickARoot") || (late && Thrown.calledFrom("RootViewPicker"))) {
                 throw noMatchingRoot();
             }
         }
         Spy watching = spy;
-        return watching == null
-                ? Reflect.forward(controller, method, arguments)
-                : watching.onControllerCall(controller, method, arguments);
+        try {
+            return watching == null
+                    ? Reflect.forward(controller, method, arguments)
+                    : watching.onControllerCall(controller, method, arguments);
+        } catch (Throwable thrown) {
+            // Espresso runs the app's messages while it waits, so a crash would pass for a verdict.
+            CrashWatch crashes = checkCrashes;
+            if (crashes != null && !isEspressos(thrown)) {
+                crashes.record(thrown);
+            }
+            throw thrown;
+        }
+    }
+
+    private static boolean isEspressos(Throwable thrown) {
+        StackTraceElement[] frames = thrown.getStackTrace();
+        return frames.length > 0 && frames[0].getClassName().contains(".test.espresso.");
     }
 
     /** What Espresso itself would throw after a minute, since tests may catch it. */
