@@ -1,5 +1,6 @@
 """Groups cases that are the same task with other data, in time that grows about linearly."""
 
+import hashlib
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -47,8 +48,7 @@ def similarity(one: Signature, other: Signature, requests: Likeness) -> float:
     # however differently two tests are written.
     if request > 0.99 and len(one.asks) >= _FULL_REQUEST:
         checks = max(checks, 0.8)
-    other_message = one.messages - other.messages and other.messages - one.messages
-    if one.directions != other.directions or other_message or checks < _LEAST_CHECKS:
+    if one.contradicts(other) or checks < _LEAST_CHECKS:
         return 0.0
     return 0.7 * request + 0.2 * checks + 0.1 * overlap(one.actions, other.actions)
 
@@ -66,21 +66,22 @@ def cluster(
     clusters: dict[Signature, str] = {}
     for key in sorted(signatures.keys() & earlier.keys()):
         clusters.setdefault(signatures[key], earlier[key])
-    digests = {signature: signature.digest() for signature in counts}
     # Common and plain variants make the best founders.
-    ordered = sorted(counts, key=lambda s: (-counts[s], len(s.asks) + len(s.checks), digests[s]))
-    originals = {each: name for each, name in clusters.items() if digests[each] == name}
-    founded: set[str] = set()
-    for signature in [*originals, *filter(clusters.__contains__, ordered)]:
-        if clusters[signature] not in founded:
-            founded.add(clusters[signature])
-            founders.add(signature)
+    ordered = sorted(counts, key=lambda s: (-counts[s], len(s.asks) + len(s.checks), s.text()))
+    for signature in {clusters[s]: s for s in reversed(ordered) if s in clusters}.values():
+        founders.add(signature)
+    names = set(clusters.values())
     for signature in ordered:
-        if signature not in clusters:
-            nearest = founders.nearest(signature)
-            clusters[signature] = clusters[nearest] if nearest else digests[signature]
-            if nearest is None:
-                founders.add(signature)
+        if signature in clusters:
+            continue
+        if nearest := founders.nearest(signature):
+            clusters[signature] = clusters[nearest]
+        else:
+            # By the request if possible, so that the name does not depend on which variant founds.
+            plain = _name(signature.request)
+            clusters[signature] = _name(signature.text()) if plain in names else plain
+            names.add(clusters[signature])
+            founders.add(signature)
     return {key: earlier.get(key) or clusters[each] for key, each in signatures.items()}
 
 
@@ -106,6 +107,10 @@ class _Founders:
         }
         best = max(scores, key=scores.__getitem__, default=None)
         return self._all[best] if best is not None and scores[best] >= _THRESHOLD else None
+
+
+def _name(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def _vocabulary(signature: Signature) -> set[str]:

@@ -1,23 +1,29 @@
 """What a case asks for and checks, with its data masked, so that variants look alike."""
 
-import hashlib
+import json
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from espressogym.spec.case import Case
+from espressogym.spec.case import Block, Case
 
 _OUTCOME = " The app should then "
 VALUE = "something"
 _TOKEN = re.compile(r'"[^"]*"|[^\W_]+')
 # Strings, then comments and package names, which say nothing about the task.
 _NO_CODE = re.compile(r'"(?:[^"\\\n]|\\.)*"|//[^\n]*|/\*.*?\*/|\b(?:[a-z]\w*\.){2,}', re.DOTALL)
-# Apps label their controls with plain words. "book-two", "Name2" and "typeName" are a test's data.
-_DATA_LABEL = re.compile(r'"(?:[a-z][^\s"_]*[-.A-Z][^\s"_]*|[^\s"_]*[A-Za-z]\d+)"')
-_APP_TEXT = re.compile(r"R\.string\.(\w+)")
+_ITEM = '"item"'
+_QUOTED = re.compile(r'"[^"]*"')
+_NEGATION = re.compile(r"no longer show|, but not ")
+_ORDINAL = re.compile(
+    r"\b(first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|\d+(st|nd|rd|th))\b"
+)
+# Such as "book-two", "typeName" and "Name2".
+_MADE_UP = re.compile(r'"(?:[a-z][^\s"_]*[-.A-Z][^\s"_]*|[^\s"_]*[A-Za-z]\d+)"')
+_EXPECTED = re.compile(r"(?<=R\.string\.)\w+|\b(?:true|false)\b")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
@@ -31,7 +37,6 @@ _PLUMBING = _words(
     " interaction is keyboard kotlin matchers matches new node of on perform r rule run soft"
     " string test that to utils val var verify view with"
 )
-# One such word turns a task into its opposite, however alike the rest is.
 _DIRECTIONS = _words(
     "add cancel check clear close create delete disable down enable hide left long maximum minimum"
     " next not off on open previous redo remove right tick toggle uncheck undo untick up"
@@ -46,40 +51,66 @@ class Signature:
     directions: frozenset[str]
     actions: frozenset[str]
     checks: frozenset[str]
-    # The app's own texts that the final assertions expect, by resource name.
-    messages: frozenset[str]
+    # Those of the controls that it names.
+    labels: frozenset[str]
+    # The app's own texts that the final assertions expect, by resource name, and their booleans.
+    expects: frozenset[str]
+    # The texts that the outcome wants to see, and not to see.
+    shown: frozenset[str]
+    hidden: frozenset[str]
 
-    def digest(self) -> str:
-        parts = [self.request, *sorted(self.actions), "|", *sorted(self.checks | self.messages)]
-        return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:12]
+    def text(self) -> str:
+        sets = (self.actions, self.checks, self.expects, self.shown, self.hidden)
+        return json.dumps([self.request, *map(sorted, sets)])
+
+    def contradicts(self, other: "Signature") -> bool:
+        """One word can make another task of it, however alike the rest is."""
+        return bool(
+            self.directions != other.directions
+            or (self.labels - other.labels and other.labels - self.labels)
+            or (self.expects - other.expects and other.expects - self.expects)
+            or self.shown & other.hidden
+            or self.hidden & other.shown
+        )
 
 
 def signature_of(case: Case) -> Signature:
     blocks = case.program.blocks[: case.terminal.block + 1]
-    actions = [block for block in blocks if block.kind == "action"]
-    request = _mask(case.goal.partition(_OUTCOME)[0], {v for b in actions for v in b.values})
+    actions, check = [block for block in blocks if block.kind == "action"], blocks[-1].source
+    request, _, outcome = case.goal.partition(_OUTCOME)
+    request = _mask(request, actions)
     tokens = [token for token in _TOKEN.findall(request) if token not in _FILLER]
+    shown, *hidden = _NEGATION.split(outcome, maxsplit=1)
     return Signature(
         request=request,
         asks=_counted([*tokens, *map(" ".join, pairwise(tokens))]),
         directions=_DIRECTIONS.intersection(tokens),
         actions=_code_words(block.source for block in actions),
-        checks=_code_words([blocks[-1].source]),
-        messages=frozenset(_APP_TEXT.findall(blocks[-1].source)),
+        checks=_code_words([check]),
+        labels=frozenset(_QUOTED.findall(request)) - {_ITEM},
+        expects=frozenset(_EXPECTED.findall(check)),
+        shown=frozenset(_QUOTED.findall(shown)),
+        hidden=frozenset(_QUOTED.findall("".join(hidden))),
     )
 
 
-def _mask(request: str, typed: set[str]) -> str:
-    """What is typed and counted is data. The label of what is tapped is not."""
-    for value in sorted(typed, key=len, reverse=True):
+def _mask(request: str, actions: Sequence[Block]) -> str:
+    """What is typed and counted is data. The label of a control is not."""
+    typed = {value for block in actions for value in block.values}
+    for value in sorted(typed, key=lambda text: (-len(text), text)):
         request = request.replace(f'"{value}"', VALUE)
     request = re.sub(r'"?\{\{\w+\}\}"?|\bany text\b', VALUE, request)
-    request = _DATA_LABEL.sub('"item"', request)
-    ordinals = "first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth"
-    request = re.sub(rf"\b({ordinals}|\d+(st|nd|rd|th))\b", "nth", request.lower())
+    code = "".join(block.source for block in actions)
+    request = _QUOTED.sub(lambda label: _ITEM if _is_data(label[0], code) else label[0], request)
+    request = _ORDINAL.sub("nth", request.lower())
     request = re.sub(r" (twice|\d+ times)\b", "", request)
-    # "Name2" is data, but "Menu 2" is a label.
-    return re.sub(r"(?<![a-z] )(?<!\d)\d+|\d+(?![\d\"])", "0", request)
+    # A number that ends a label, as in "Menu 2", is part of its name.
+    return re.sub(r'(?<![a-z] )(?<!\d)\d+|\d+(?![\d"])', "0", request)
+
+
+def _is_data(label: str, code: str) -> bool:
+    """Apps capitalise their labels and keep them in resources. Tests make up their own."""
+    return bool(_MADE_UP.fullmatch(label)) or (label[1].islower() and label in code)
 
 
 def _counted(tokens: Iterable[str]) -> frozenset[str]:

@@ -26,6 +26,7 @@ def together(store, method, one, other):
     return len(set(cluster(signatures, method, {}).values())) == 1
 
 
+DEEP = 'Open the main menu and choose "Settings" > "Privacy" > "Sites" > "Permissions" >'
 PAIRS = [
     (create("Ada"), create("Bob Hope"), True),
     (create("Ada"), create("{{name}}"), True),
@@ -38,6 +39,18 @@ PAIRS = [
         False,
     ),
     (setting('Tick "Dark theme".'), setting('Tick "Daily backup".'), False),
+    (setting(f'{DEEP} "Location".'), setting(f'{DEEP} "Autoplay".'), False),
+    (
+        setting(f'{DEEP} "Camera". The app should then show "Blocked".'),
+        setting(f'{DEEP} "Camera". The app should then no longer show "Blocked".'),
+        False,
+    ),
+    (
+        setting("Press Space.", "popupShows(true)"),
+        setting("Press Space.", "popupShows(false)"),
+        False,
+    ),
+    (setting('Long-press "book-one".'), setting('Long-press "Book2".'), True),
     (setting("Go back."), setting("Go back.", "assertEquals(draft, database.saved())"), False),
 ]
 

@@ -19,14 +19,14 @@ def values_by(catalog, key, value):
     return found
 
 
-def renames(tmp_path, store, project, extras):
+def renames(tmp_path, store, project, extras, ending=""):
     """Variants of one task, which differ in what is typed and in what more they check."""
     built = synthetic.build(store, f"org.example.{project}")
     cases = [
         synthetic.case(
             built,
             f"rename{n}",
-            goal=f'Rename the note to "Title {n}" and save it.',
+            goal=f'Rename the note to "Title {n}" and save it{ending}.',
             typed=(f"Title {n}",),
             action="rename(title); save()",
             check=f"shown(title, noteList, {extra})",
@@ -107,7 +107,7 @@ def test_splits_share_no_unit_and_stay_as_cases_are_added(bundle, release, tmp_p
     before = release("first", split_by=unit, eval_share=0.4)
     for number in range(12, 18):
         bundle(f"app{number}")
-    renames(tmp_path, store, "fork", [""])
+    renames(tmp_path, store, "fork", ["toolbar"] * 3)
     after = release("second", split_by=unit, eval_share=0.4)
     assert min(before.statistics.splits.values()) > 0
     assert {len(splits) for splits in values_by(after, unit, "split").values()} == {1}
@@ -115,7 +115,7 @@ def test_splits_share_no_unit_and_stay_as_cases_are_added(bundle, release, tmp_p
 
 
 def test_a_new_case_that_would_found_a_cluster_joins_the_earlier_one(release, tmp_path, store):
-    renames(tmp_path, store, "notes", ["toolbar"])
+    renames(tmp_path, store, "notes", ["toolbar"], " now")
     (old,) = release(eval_share=0.5).table.cases
     renames(tmp_path, store, "fork", ["", ""])
     assert old.cluster not in values_by(release("fresh"), "cluster", "split")
