@@ -1,4 +1,4 @@
-"""Compares requests by meaning, which helps where a model or a person worded the goals."""
+"""Compares requests by meaning, for goals that a model or a person worded."""
 
 import re
 from collections.abc import Sequence

@@ -26,7 +26,7 @@ def renames(tmp_path, store, project, extras, ending=""):
         synthetic.case(
             built,
             f"rename{n}",
-            goal=f'Rename the note to "Title {n}" and save it{ending}.',
+            goal=f'Open the oldest note, rename it to "Title {n}" and save it{ending}.',
             typed=(f"Title {n}",),
             action="rename(title); save()",
             check=f"shown(title, noteList, {extra})",
