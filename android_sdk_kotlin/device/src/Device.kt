@@ -2,6 +2,7 @@ package espressogym.device
 
 import android.app.ActivityThread
 import android.app.PropertyInvalidatedCache
+import android.content.type.DefaultMimeMapFactory
 import android.graphics.Bitmap
 import android.os.SystemProperties
 import android.util.Log
@@ -10,11 +11,13 @@ import espressogym.device.host.SystemState
 import espressogym.device.os.Logcat
 import espressogym.device.os.loadNativeRuntime
 import espressogym.device.os.setField
+import espressogym.device.process.DeviceThreads
 import espressogym.device.process.FrameworkStatics
 import espressogym.device.process.JvmGlobals
 import libcore.content.type.MimeMap
 import libcore.io.Libcore
 import java.io.File
+import java.io.InputStream
 import java.util.TimeZone
 
 /** Where this device lives, and what the daemon last said about it. */
@@ -31,13 +34,13 @@ object Device {
 /** Arguments: the system image, then the device's folder. */
 fun main(arguments: Array<String>) {
     val daemon = System.`in`
-    System.setIn(java.io.InputStream.nullInputStream())
+    System.setIn(InputStream.nullInputStream())
     Device.image = File(arguments[0])
     Device.folder = File(arguments[1])
     Device.state = SystemState.read()
     Device.apiLevel = Device.state.profile.apiLevel
     val server = DeviceServer()
-    espressogym.device.process.DeviceThreads.execute {
+    DeviceThreads.execute {
         // The daemon holds this pipe open for as long as it lives.
         daemon.read()
         Runtime.getRuntime().halt(0)
@@ -51,6 +54,9 @@ fun main(arguments: Array<String>) {
 private fun boot() {
     System.setOut(Logcat.stream(Log.INFO, "System.out"))
     TimeZone.setDefault(TimeZone.getTimeZone("UTC"))
+    // Libraries tell ART from Dalvik by this.
+    System.setProperty("java.vm.version", "2.1.0")
+    System.setProperty("http.agent", "Dalvik/2.1.0 (Linux; U; Android; EspressoGym)")
     val density = Device.state.profile.density
     mapOf(
         "ro.sf.lcd_density" to "$density",
@@ -66,7 +72,7 @@ private fun boot() {
     PropertyInvalidatedCache::class.java.setField("sEnabled", false)
     loadNativeRuntime()
     Bitmap.setDefaultDensity(density)
-    MimeMap.setDefaultSupplier(android.content.type.DefaultMimeMapFactory::create)
+    MimeMap.setDefaultSupplier(DefaultMimeMapFactory::create)
     ActivityThread.initializeMainlineModules()
     FrameworkStatics.rememberAgain()
     JvmGlobals.remember()

@@ -5,10 +5,14 @@ import espressogym.device.process.AppProcess
 import espressogym.device.process.ProcessKilled
 
 /** A command line that makes no sense. */
-class UsageError(message: String) : Exception(message)
+class UsageError(
+    message: String,
+) : Exception(message)
 
 /** The words of a command line, taken from the left. */
-class Words(words: List<String>) {
+class Words(
+    words: List<String>,
+) {
     private val left = ArrayDeque(words)
 
     val isEmpty get() = left.isEmpty()
@@ -30,7 +34,10 @@ class Words(words: List<String>) {
 val liveProcess get() = AppProcess.current?.takeIf { it.isAlive }
 
 /** Returns the exit status. */
-fun runCommand(argv: List<String>, terminal: Terminal): Int {
+fun runCommand(
+    argv: List<String>,
+    terminal: Terminal,
+): Int {
     val words = Words(argv)
     return try {
         when (val name = words.required()) {
@@ -47,7 +54,10 @@ fun runCommand(argv: List<String>, terminal: Terminal): Int {
         255
     } catch (_: ProcessKilled) {
         // The app died under the command, which on a phone is none of the command's business.
-        AppProcess.current?.takeUnless { it.isAlive }?.kill()?.join()
+        AppProcess.current
+            ?.takeUnless { it.isAlive }
+            ?.kill()
+            ?.join()
         if (argv[0] in setOf("screencap", "uiautomator")) runCommand(argv, terminal) else 0
     } catch (error: Throwable) {
         terminal.printError("Exception occurred while executing '${argv.getOrElse(1) { argv[0] }}':\n${error.stackTraceToString()}")

@@ -11,7 +11,10 @@ import espressogym.device.system.Packages
 private val IGNORED_OPTIONS = setOf("--no-hidden-api-checks", "--no-test-api-access", "--no-isolated-storage", "--no-logcat")
 
 /** `am instrument`, with the output of Android's `Instrument.java`. */
-fun instrument(words: Words, terminal: Terminal): Int {
+fun instrument(
+    words: Words,
+    terminal: Terminal,
+): Int {
     val arguments = Bundle()
     val options = HashSet<String>()
     for (option in generateSequence(words::option)) {
@@ -23,10 +26,16 @@ fun instrument(words: Words, terminal: Terminal): Int {
         }
     }
     val name = words.required()
-    val component = ComponentName.unflattenFromString(name) ?: Packages.named(name)?.instrumentation?.singleOrNull()?.componentName
-        ?: throw UsageError("No instrumentation found for: $name")
+    val component =
+        ComponentName.unflattenFromString(name) ?: Packages
+            .named(name)
+            ?.instrumentation
+            ?.singleOrNull()
+            ?.componentName
+            ?: throw UsageError("No instrumentation found for: $name")
     val report = { prefix: String, codeLabel: String, code: Int, values: Bundle ->
         val pretty = values.getString(Instrumentation.REPORT_KEY_STREAMRESULT)?.takeIf { "-r" !in options }
+
         @Suppress("DEPRECATION")
         val raw = values.keySet().sorted().joinToString("") { "$prefix: $it=${values.get(it)}\n" } + "$codeLabel: $code\n"
         if ("-w" in options) terminal.print(pretty?.let { if (prefix.endsWith("RESULT")) "$it\n" else it } ?: raw)
@@ -36,7 +45,14 @@ fun instrument(words: Words, terminal: Terminal): Int {
     val info = Packages.instrumentation(component)
     val target = Packages.application(info?.targetPackage)
     if (target == null) {
-        val problem = if (info == null) "Unable to find instrumentation info for: $component" else "Unable to find instrumentation target package: ${info.targetPackage}"
+        val problem =
+            if (info ==
+                null
+            ) {
+                "Unable to find instrumentation info for: $component"
+            } else {
+                "Unable to find instrumentation target package: ${info.targetPackage}"
+            }
         reportStatus(-1, Bundle().apply { putString("Error", problem) }.apply { putString("id", "ActivityManagerService") })
         terminal.println("onError: commandError=true message=INSTRUMENTATION_FAILED: ${component.flattenToString()}")
         return 1

@@ -8,18 +8,32 @@ import java.nio.ByteBuffer
 import java.nio.ByteOrder
 import java.util.zip.CRC32
 import java.util.zip.Deflater
+import java.util.zip.DeflaterOutputStream
 
 private const val RGBA_8888 = 1
 private const val SRGB = 1
 
 /** `screencap [-p]`. */
-fun screencap(words: Words, terminal: Terminal): Int {
+fun screencap(
+    words: Words,
+    terminal: Terminal,
+): Int {
     val wantsPng = "-p" in words.rest()
     Compositor.capture(liveProcess) { frame ->
         if (wantsPng) {
             terminal.write(ByteBuffer.wrap(encodePng(frame)))
         } else {
-            terminal.write(ByteBuffer.allocate(16).order(ByteOrder.LITTLE_ENDIAN).putInt(frame.width).putInt(frame.height).putInt(RGBA_8888).putInt(SRGB).flip())
+            terminal.write(
+                ByteBuffer
+                    .allocate(
+                        16,
+                    ).order(ByteOrder.LITTLE_ENDIAN)
+                    .putInt(frame.width)
+                    .putInt(frame.height)
+                    .putInt(RGBA_8888)
+                    .putInt(SRGB)
+                    .flip(),
+            )
             terminal.write(frame.pixels)
         }
     }
@@ -30,7 +44,7 @@ fun screencap(words: Words, terminal: Terminal): Int {
 private fun encodePng(frame: Compositor.Frame): ByteArray {
     val compressed = ByteArrayOutputStream(1 shl 18)
     val deflater = Deflater(Deflater.BEST_SPEED)
-    java.util.zip.DeflaterOutputStream(compressed, deflater, 1 shl 16).use { stream ->
+    DeflaterOutputStream(compressed, deflater, 1 shl 16).use { stream ->
         val row = ByteArray(1 + frame.width * 4)
         repeat(frame.height) {
             frame.pixels.get(row, 1, row.size - 1)
@@ -47,7 +61,16 @@ private fun encodePng(frame: Compositor.Frame): ByteArray {
         output.writeInt(CRC32().apply { update(body) }.value.toInt())
     }
     output.writeBytes("\u0089PNG\r\n\u001a\n")
-    chunk("IHDR", ByteBuffer.allocate(13).putInt(frame.width).putInt(frame.height).put(8).put(6).array())
+    chunk(
+        "IHDR",
+        ByteBuffer
+            .allocate(13)
+            .putInt(frame.width)
+            .putInt(frame.height)
+            .put(8)
+            .put(6)
+            .array(),
+    )
     chunk("IDAT", compressed.toByteArray())
     chunk("IEND", ByteArray(0))
     return png.toByteArray()

@@ -15,23 +15,37 @@ import espressogym.device.window.Window
 private const val HEADER = "<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>"
 
 /** `uiautomator dump [--compressed]`: the visible nodes of the active window. */
-fun uiautomator(words: Words, terminal: Terminal): Int {
+fun uiautomator(
+    words: Words,
+    terminal: Terminal,
+): Int {
     if (words.next() != "dump") throw UsageError("this device's uiautomator has only the dump command")
     val isCompressed = "--compressed" in words.rest()
     val process = liveProcess
-    val xml = process?.onMain {
-        val system = process.system
-        val (window, screen) = process.locked { (system.windows.focused ?: system.windows.shown().lastOrNull { it.activity != null }) to system.display.bounds }
-        HierarchyDump(screen).of(window, system.display.rotation, isCompressed)
-    } ?: Device.state.profile.run { HierarchyDump(Rect(0, 0, width, height)).of(null, 0, isCompressed) }
+    val xml =
+        process?.onMain {
+            val system = process.system
+            val (window, screen) =
+                process.locked {
+                    (system.windows.focused ?: system.windows.shown().lastOrNull { it.activity != null }) to
+                        system.display.bounds
+                }
+            HierarchyDump(screen).of(window, system.display.rotation, isCompressed)
+        } ?: Device.state.profile.run { HierarchyDump(Rect(0, 0, width, height)).of(null, 0, isCompressed) }
     terminal.print(xml)
     return 0
 }
 
-private class HierarchyDump(private val screen: Rect) {
+private class HierarchyDump(
+    private val screen: Rect,
+) {
     private val xml = StringBuilder(16_384)
 
-    fun of(window: Window?, rotation: Int, isCompressed: Boolean): String {
+    fun of(
+        window: Window?,
+        rotation: Int,
+        isCompressed: Boolean,
+    ): String {
         xml.append("$HEADER<hierarchy rotation=\"$rotation\">")
         val view = window?.root?.view
         if (view == null) {
@@ -49,14 +63,18 @@ private class HierarchyDump(private val screen: Rect) {
         return xml.append("</hierarchy>").toString()
     }
 
-    private fun homeScreen() = AccessibilityNodeInfo().apply {
-        className = "android.widget.FrameLayout"
-        packageName = HOME_ACTIVITY.packageName
-        isEnabled = true
-        setBoundsInScreen(screen)
-    }
+    private fun homeScreen() =
+        AccessibilityNodeInfo().apply {
+            className = "android.widget.FrameLayout"
+            packageName = HOME_ACTIVITY.packageName
+            isEnabled = true
+            setBoundsInScreen(screen)
+        }
 
-    private fun write(node: AccessibilityNodeInfo, index: Int) {
+    private fun write(
+        node: AccessibilityNodeInfo,
+        index: Int,
+    ) {
         val bounds = Rect().also(node::getBoundsInScreen).apply { if (!intersect(screen)) setEmpty() }
         xml.append("<node")
         attribute("index", index)
@@ -90,12 +108,29 @@ private class HierarchyDump(private val screen: Rect) {
     private fun find(id: Long): AccessibilityNodeInfo? {
         val view: View = AccessibilityNodeIdManager.getInstance().findView(AccessibilityNodeInfo.getAccessibilityViewId(id)) ?: return null
         val virtualId = AccessibilityNodeInfo.getVirtualDescendantId(id)
-        return if (virtualId == AccessibilityNodeProvider.HOST_VIEW_ID) view.createAccessibilityNodeInfo() else view.accessibilityNodeProvider?.createAccessibilityNodeInfo(virtualId)
+        return if (virtualId ==
+            AccessibilityNodeProvider.HOST_VIEW_ID
+        ) {
+            view.createAccessibilityNodeInfo()
+        } else {
+            view.accessibilityNodeProvider?.createAccessibilityNodeInfo(virtualId)
+        }
     }
 
-    private fun attribute(name: String, value: Any) = xml.append(' ').append(name).append("=\"").append(value).append('"')
+    private fun attribute(
+        name: String,
+        value: Any,
+    ) = xml
+        .append(' ')
+        .append(name)
+        .append("=\"")
+        .append(value)
+        .append('"')
 
-    private fun text(name: String, value: CharSequence?) {
+    private fun text(
+        name: String,
+        value: CharSequence?,
+    ) {
         xml.append(' ').append(name).append("=\"")
         value?.toString()?.codePoints()?.forEach { point ->
             when (point) {

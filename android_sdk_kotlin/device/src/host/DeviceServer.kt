@@ -6,6 +6,8 @@ import espressogym.device.process.AppProcess
 import espressogym.device.process.DeviceThreads
 import org.json.JSONObject
 import java.io.ByteArrayOutputStream
+import java.net.InetAddress
+import java.net.InetSocketAddress
 import java.net.StandardProtocolFamily
 import java.net.UnixDomainSocketAddress
 import java.nio.ByteBuffer
@@ -36,11 +38,15 @@ class DeviceServer {
         val request = JSONObject(readLine(channel) ?: return false)
         val terminal = Terminal(channel)
         when (request.getString("op")) {
-            "command" -> terminal.exit(runCommand(request.getJSONArray("argv").strings(), terminal))
+            "command" -> {
+                terminal.exit(runCommand(request.getJSONArray("argv").strings(), terminal))
+            }
+
             "reload" -> {
                 reload()
                 terminal.exit(0)
             }
+
             "connect" -> {
                 val reply = { byte: Byte -> channel.write(ByteBuffer.wrap(byteArrayOf(byte))) }
                 if (request.has("port")) return false.also { forward(channel, request.getInt("port"), reply) }
@@ -52,8 +58,12 @@ class DeviceServer {
     }
 
     /** Joins the daemon to a server on the device's own loopback. */
-    private fun forward(daemon: SocketChannel, port: Int, reply: (Byte) -> Any) {
-        val app = runCatching { SocketChannel.open(java.net.InetSocketAddress(java.net.InetAddress.getLoopbackAddress(), port)) }.getOrNull()
+    private fun forward(
+        daemon: SocketChannel,
+        port: Int,
+        reply: (Byte) -> Any,
+    ) {
+        val app = runCatching { SocketChannel.open(InetSocketAddress(InetAddress.getLoopbackAddress(), port)) }.getOrNull()
         reply(if (app == null) 0 else 1)
         app?.use {
             DeviceThreads.execute { runCatching { pump(daemon, app) }.also { runCatching(app::shutdownOutput) } }
@@ -61,7 +71,10 @@ class DeviceServer {
         }
     }
 
-    private fun pump(from: SocketChannel, to: SocketChannel) {
+    private fun pump(
+        from: SocketChannel,
+        to: SocketChannel,
+    ) {
         val buffer = ByteBuffer.allocate(1 shl 16)
         while (from.read(buffer.clear()) >= 0) to.write(buffer.flip())
     }

@@ -5,7 +5,9 @@ import org.json.JSONArray
 import org.json.JSONObject
 import java.util.concurrent.ConcurrentHashMap
 
-class Profile(json: JSONObject) {
+class Profile(
+    json: JSONObject,
+) {
     val width = json.getInt("width")
     val height = json.getInt("height")
     val density = json.getInt("density")
@@ -14,7 +16,9 @@ class Profile(json: JSONObject) {
     val freezesClock = json.getBoolean("freeze_clock")
 }
 
-class InstalledPackage(json: JSONObject) {
+class InstalledPackage(
+    json: JSONObject,
+) {
     val name: String = json.getString("name")
     val apk: String = json.getString("apk")
     val classpath = json.getJSONArray("classpath").strings()
@@ -22,7 +26,9 @@ class InstalledPackage(json: JSONObject) {
 }
 
 /** The daemon's system.json: all the state that outlives a process. */
-class SystemState(json: JSONObject) {
+class SystemState(
+    json: JSONObject,
+) {
     val profile = Profile(json.getJSONObject("profile"))
     val packages = json.getJSONArray("packages").let { list -> List(list.length()) { InstalledPackage(list.getJSONObject(it)) } }
     private val settings = ConcurrentHashMap<String, String>()
@@ -34,7 +40,10 @@ class SystemState(json: JSONObject) {
         }
     }
 
-    fun setting(table: String, name: String): String? = settings["$table/$name"]
+    fun setting(
+        table: String,
+        name: String,
+    ): String? = settings["$table/$name"]
 
     fun packageNamed(name: String?) = packages.firstOrNull { it.name == name }
 

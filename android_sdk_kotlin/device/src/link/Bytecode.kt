@@ -14,7 +14,10 @@ import org.objectweb.asm.tree.VarInsnNode
 
 val OBJECT: Type = Type.getObjectType("java/lang/Object")
 
-fun parseClass(bytes: ByteArray, flags: Int = 0) = ClassNode().also { ClassReader(bytes).accept(it, flags) }
+fun parseClass(
+    bytes: ByteArray,
+    flags: Int = 0,
+) = ClassNode().also { ClassReader(bytes).accept(it, flags) }
 
 infix fun Int.has(flag: Int) = this and flag != 0
 
@@ -30,10 +33,17 @@ operator fun AnnotationNode.get(key: String): Any? = values?.chunked(2)?.firstOr
 
 fun code(vararg instructions: AbstractInsnNode) = InsnList().apply { instructions.forEach(::add) }
 
-fun callStatic(owner: String, name: String, descriptor: String) = MethodInsnNode(Opcodes.INVOKESTATIC, owner, name, descriptor, false)
+fun callStatic(
+    owner: String,
+    name: String,
+    descriptor: String,
+) = MethodInsnNode(Opcodes.INVOKESTATIC, owner, name, descriptor, false)
 
 /** A method's receiver or argument. */
-class Operand(val type: Type, private val slot: Int) {
+class Operand(
+    val type: Type,
+    private val slot: Int,
+) {
     fun load() = VarInsnNode(type.getOpcode(Opcodes.ILOAD), slot)
 
     fun store() = VarInsnNode(type.getOpcode(Opcodes.ISTORE), slot)
@@ -57,7 +67,10 @@ fun MethodNode.setBody(body: InsnList) {
 }
 
 /** Moves the method's code to a private method of another name. */
-fun ClassNode.moveBody(method: MethodNode, newName: String) {
+fun ClassNode.moveBody(
+    method: MethodNode,
+    newName: String,
+) {
     val kept = method.access and (Opcodes.ACC_STATIC or Opcodes.ACC_NATIVE)
     val moved = MethodNode(kept or Opcodes.ACC_PRIVATE or Opcodes.ACC_SYNTHETIC, newName, method.desc, null, null)
     moved.instructions = method.instructions
@@ -65,7 +78,10 @@ fun ClassNode.moveBody(method: MethodNode, newName: String) {
     methods.add(moved)
 }
 
-fun ClassNode.callOwn(method: MethodNode, target: String) = InsnList().apply {
+fun ClassNode.callOwn(
+    method: MethodNode,
+    target: String,
+) = InsnList().apply {
     method.operands(name).forEach { add(it.load()) }
     add(MethodInsnNode(if (method.isStatic) Opcodes.INVOKESTATIC else Opcodes.INVOKESPECIAL, name, target, method.desc, false))
 }
@@ -74,21 +90,24 @@ fun MethodNode.insertBeforeReturns(addition: () -> InsnList) {
     instructions.filter { it.opcode in Opcodes.IRETURN..Opcodes.RETURN }.forEach { instructions.insertBefore(it, addition()) }
 }
 
-fun zeroOf(type: Type): InsnList = when (type.sort) {
-    Type.VOID -> code()
-    Type.LONG -> code(InsnNode(Opcodes.LCONST_0))
-    Type.FLOAT -> code(InsnNode(Opcodes.FCONST_0))
-    Type.DOUBLE -> code(InsnNode(Opcodes.DCONST_0))
-    Type.ARRAY, Type.OBJECT -> code(InsnNode(Opcodes.ACONST_NULL))
-    else -> code(InsnNode(Opcodes.ICONST_0))
-}
-
-fun ClassNode.staticInitializer(): MethodNode = methods.firstOrNull { it.name == "<clinit>" }
-    ?: MethodNode(Opcodes.ACC_STATIC, "<clinit>", "()V", null, null).also {
-        it.setBody(code())
-        methods.add(it)
+fun zeroOf(type: Type): InsnList =
+    when (type.sort) {
+        Type.VOID -> code()
+        Type.LONG -> code(InsnNode(Opcodes.LCONST_0))
+        Type.FLOAT -> code(InsnNode(Opcodes.FCONST_0))
+        Type.DOUBLE -> code(InsnNode(Opcodes.DCONST_0))
+        Type.ARRAY, Type.OBJECT -> code(InsnNode(Opcodes.ACONST_NULL))
+        else -> code(InsnNode(Opcodes.ICONST_0))
     }
 
-fun ClassNode.unfreezeStatics() = fields.filter { it.access has Opcodes.ACC_STATIC && it.value == null }.forEach {
-    it.access = it.access and Opcodes.ACC_FINAL.inv()
-}
+fun ClassNode.staticInitializer(): MethodNode =
+    methods.firstOrNull { it.name == "<clinit>" }
+        ?: MethodNode(Opcodes.ACC_STATIC, "<clinit>", "()V", null, null).also {
+            it.setBody(code())
+            methods.add(it)
+        }
+
+fun ClassNode.unfreezeStatics() =
+    fields.filter { it.access has Opcodes.ACC_STATIC && it.value == null }.forEach {
+        it.access = it.access and Opcodes.ACC_FINAL.inv()
+    }

@@ -8,13 +8,15 @@ import org.objectweb.asm.tree.MethodInsnNode
 import org.objectweb.asm.tree.MethodNode
 
 /** Rewrites calls to the JDK methods that have a [Redirects] patch. */
-class CallRedirects(lines: List<String>) {
+class CallRedirects(
+    lines: List<String>,
+) {
     private val byMethod = lines.map { it.split(' ') }.groupBy { it[0] }
     private val owners = byMethod.keys.mapTo(HashSet()) { it.substringBefore('.') }
 
     fun rewrite(method: MethodNode) {
         for (call in method.instructions) {
-            if (call !is MethodInsnNode || !call.owner.startsWith("java/") && call.owner !in owners) continue
+            if (call !is MethodInsnNode || !(call.owner.startsWith("java/") || call.owner in owners)) continue
             initializeOnReflection(method, call)
             // Such waits sit in loops that swallow interrupts.
             if (call.owner == "java/lang/Object" && call.name == "wait") method.instructions.insertBefore(call, checkAliveCall())
@@ -30,18 +32,29 @@ class CallRedirects(lines: List<String>) {
     }
 
     /** Reflection initializes classes too. These calls check their caller, so they stay where they are. */
-    private fun initializeOnReflection(method: MethodNode, call: MethodInsnNode) {
+    private fun initializeOnReflection(
+        method: MethodNode,
+        call: MethodInsnNode,
+    ) {
         val findsClass = call.owner == "java/lang/Class" && call.name == "forName" && call.desc.startsWith("(Ljava/lang/String;")
         val usesField = call.owner == "java/lang/reflect/Field" && call.name.drop(1).startsWith("et") && call.desc.startsWith("($OBJECT")
         if (!findsClass && !usesField) return
-        val arguments = Type.getArgumentTypes(call.desc).map { type -> Operand(type, method.maxLocals).also { method.maxLocals += type.size } }
+        val arguments =
+            Type.getArgumentTypes(call.desc).map { type ->
+                Operand(type, method.maxLocals).also { method.maxLocals += type.size }
+            }
         val before = InsnList()
         arguments.asReversed().forEach { before.add(it.store()) }
         if (usesField) before.add(code(InsnNode(Opcodes.DUP), callStatic(APP_STATICS, "initializeOwner", "(Ljava/lang/reflect/Field;)V")))
         arguments.forEach { before.add(it.load()) }
         method.instructions.insertBefore(call, before)
         val initializes = arguments.getOrNull(1)?.load() ?: InsnNode(Opcodes.ICONST_1)
-        if (findsClass) method.instructions.insert(call, code(InsnNode(Opcodes.DUP), initializes, callStatic(APP_STATICS, "initializeClass", "(Ljava/lang/Class;Z)V")))
+        if (findsClass) {
+            method.instructions.insert(
+                call,
+                code(InsnNode(Opcodes.DUP), initializes, callStatic(APP_STATICS, "initializeClass", "(Ljava/lang/Class;Z)V")),
+            )
+        }
     }
 
     companion object {
@@ -57,9 +70,13 @@ fun adaptLibcoreCalls(method: MethodNode) {
     for (call in method.instructions) {
         if (call !is MethodInsnNode) continue
         when ("${call.owner}.${call.name}") {
-            "java/lang/System.arraycopy" -> call.desc = "(Ljava/lang/Object;ILjava/lang/Object;II)V"
+            "java/lang/System.arraycopy" -> {
+                call.desc = "(Ljava/lang/Object;ILjava/lang/Object;II)V"
+            }
+
             in DROPPED_CALLS -> {
-                val operands = Type.getArgumentTypes(call.desc).reversed() + listOfNotNull(OBJECT.takeIf { call.opcode != Opcodes.INVOKESTATIC })
+                val operands =
+                    Type.getArgumentTypes(call.desc).reversed() + listOfNotNull(OBJECT.takeIf { call.opcode != Opcodes.INVOKESTATIC })
                 operands.forEach { method.instructions.insertBefore(call, InsnNode(if (it.size == 2) Opcodes.POP2 else Opcodes.POP)) }
                 method.instructions.insertBefore(call, zeroOf(Type.getReturnType(call.desc)))
                 method.instructions.set(call, InsnNode(Opcodes.NOP))

@@ -9,19 +9,27 @@ package espressogym.device.link
 
 /** Runs instead of the targets. */
 @Retention(AnnotationRetention.BINARY)
-annotation class Replaces(vararg val value: String)
+annotation class Replaces(
+    vararg val value: String,
+)
 
 /** The name under which a replaced method can still be called. */
 fun originalOf(method: String) = "original\$$method"
 
 /** Runs when a target is entered. */
 @Retention(AnnotationRetention.BINARY)
-annotation class Before(vararg val value: String)
+annotation class Before(
+    vararg val value: String,
+)
 
 /** Runs when a target returns. */
 @Retention(AnnotationRetention.BINARY)
-annotation class After(vararg val value: String)
+annotation class After(
+    vararg val value: String,
+)
 
 /** Sends the calls that app and framework code make to these JDK methods here. It takes every argument. */
 @Retention(AnnotationRetention.BINARY)
-annotation class Redirects(vararg val value: String)
+annotation class Redirects(
+    vararg val value: String,
+)

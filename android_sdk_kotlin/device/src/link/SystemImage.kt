@@ -1,12 +1,19 @@
 package espressogym.device.link
 
+import espressogym.device.os.LooseCharsetNames
+import espressogym.device.os.RESOURCE_TABLE
+import espressogym.device.os.TABLE_PLACEHOLDER
+import espressogym.device.process.AppClassLoader
 import java.io.File
 import java.util.zip.CRC32
 import java.util.zip.ZipEntry
 import java.util.zip.ZipFile
 import java.util.zip.ZipOutputStream
 
-private val CODE = Regex("(android|com/android|com/google/android|dalvik|libcore|javax/microedition|org/(apache|ccil|json|xmlpull|robolectric)|usr)/.*|build.prop|res/.*\\.types")
+private val CODE =
+    Regex(
+        "(android|com/android|com/google/android|dalvik|libcore|javax/microedition|org/(apache|ccil|json|xmlpull|robolectric)|usr)/.*|build.prop|res/.*\\.types",
+    )
 private val SERVER_CODE = Regex("com/android/server/(?!.*[fF]lags).*/.*")
 private val RESOURCES = Regex("(res|assets)/.*|AndroidManifest.xml")
 
@@ -30,15 +37,21 @@ fun main(arguments: Array<String>) {
                 batch.zip(linked, put)
             }
         }
-        put("META-INF/services/${java.nio.charset.spi.CharsetProvider::class.java.name}", espressogym.device.os.LooseCharsetNames::class.java.name.toByteArray())
-        put(espressogym.device.process.AppClassLoader.JVM_MOCK_MAKER, "org.mockito.internal.creation.bytebuddy.ByteBuddyMockMaker".toByteArray())
-        put(CallRedirects.RESOURCE, linker.patcher.redirects.joinToString("\n").toByteArray())
+        put("META-INF/services/${java.nio.charset.spi.CharsetProvider::class.java.name}", LooseCharsetNames::class.java.name.toByteArray())
+        put(AppClassLoader.JVM_MOCK_MAKER, "org.mockito.internal.creation.bytebuddy.ByteBuddyMockMaker".toByteArray())
+        put(
+            CallRedirects.RESOURCE,
+            linker.patcher.redirects
+                .joinToString("\n")
+                .toByteArray(),
+        )
     }
     check(linker.patcher.unmatched().isEmpty()) { "These patches fit nothing in API $apiLevel: ${linker.patcher.unmatched()}" }
-    writeJar(image.resolve("framework-res.apk")) { put -> android.files(RESOURCES::matches).forEach { put(it, android.read(it)) }
-        put(espressogym.device.os.RESOURCE_TABLE, espressogym.device.os.TABLE_PLACEHOLDER)
+    writeJar(image.resolve("framework-res.apk")) { put ->
+        android.files(RESOURCES::matches).forEach { put(it, android.read(it)) }
+        put(RESOURCE_TABLE, TABLE_PLACEHOLDER)
     }
-    image.resolve(espressogym.device.os.RESOURCE_TABLE).writeBytes(android.read(espressogym.device.os.RESOURCE_TABLE))
+    image.resolve(RESOURCE_TABLE).writeBytes(android.read(RESOURCE_TABLE))
 
     // From API 35 on, android-all carries a native library of its own.
     val library = if (apiLevel >= 35) android else nativeData
@@ -56,13 +69,19 @@ private fun ZipFile.files(wanted: (String) -> Boolean) = stream().filter { !it.i
 
 private fun ZipFile.read(name: String) = getInputStream(getEntry(name)).use { it.readAllBytes() }
 
-private fun ZipFile.extract(folder: String, into: File) {
+private fun ZipFile.extract(
+    folder: String,
+    into: File,
+) {
     into.resolve(folder).mkdirs()
     files { it.startsWith(folder) }.forEach { into.resolve(it).writeBytes(read(it)) }
 }
 
 /** Entries are stored, which is faster both to write and to load. */
-private fun writeJar(file: File, fill: ((String, ByteArray) -> Unit) -> Unit) = ZipOutputStream(file.outputStream().buffered()).use { jar ->
+private fun writeJar(
+    file: File,
+    fill: ((String, ByteArray) -> Unit) -> Unit,
+) = ZipOutputStream(file.outputStream().buffered()).use { jar ->
     fill { name, bytes ->
         val entry = ZipEntry(name)
         entry.method = ZipEntry.STORED

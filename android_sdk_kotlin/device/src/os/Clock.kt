@@ -2,7 +2,13 @@ package espressogym.device.os
 
 import espressogym.device.link.Redirects
 import espressogym.device.link.Replaces
+import espressogym.device.process.AppProcess
 import espressogym.device.process.checkAlive
+import java.time.Instant
+import java.time.LocalDateTime
+import java.time.OffsetDateTime
+import java.time.ZoneId
+import java.time.ZonedDateTime
 import java.util.Calendar
 import java.util.concurrent.ConcurrentHashMap
 import java.util.concurrent.locks.LockSupport
@@ -13,11 +19,17 @@ const val NEVER = Long.MAX_VALUE
 /** The device's time. It follows the wall, and can skip ahead or stand still. */
 object Clock {
     /** A thread's wait for a moment or a signal. */
-    class Wait(val deadline: Long, private val isSignalled: () -> Boolean) {
+    class Wait(
+        val deadline: Long,
+        private val isSignalled: () -> Boolean,
+    ) {
         val isOver get() = isSignalled() || nanos() >= deadline
     }
 
-    private class State(val offset: Long, val frozenAt: Long?)
+    private class State(
+        val offset: Long,
+        val frozenAt: Long?,
+    )
 
     @Volatile private var state = State(0, null)
 
@@ -72,7 +84,11 @@ object Clock {
 }
 
 @Redirects("java.lang.System.nanoTime")
-@Replaces("android.os.SystemClock.uptimeNanos", "android.os.SystemClock.elapsedRealtimeNanos", "org.robolectric.shadows.ShadowPausedSystemClock.uptimeNanos")
+@Replaces(
+    "android.os.SystemClock.uptimeNanos",
+    "android.os.SystemClock.elapsedRealtimeNanos",
+    "org.robolectric.shadows.ShadowPausedSystemClock.uptimeNanos",
+)
 fun nanoTime() = Clock.nanos()
 
 @Replaces("android.os.SystemClock.uptimeMillis", "android.os.SystemClock.elapsedRealtime", "android.os.SystemClock.currentThreadTimeMillis")
@@ -85,26 +101,29 @@ fun currentTimeMillis() = Clock.epochMillis()
 fun calendar(): Calendar = Calendar.getInstance().apply { timeInMillis = Clock.epochMillis() }
 
 @Redirects("java.time.Instant.now")
-fun instant(): java.time.Instant = java.time.Instant.ofEpochMilli(Clock.epochMillis())
+fun instant(): Instant = Instant.ofEpochMilli(Clock.epochMillis())
 
 @Redirects("java.time.ZonedDateTime.now")
-fun zonedDateTime(): java.time.ZonedDateTime = instant().atZone(java.time.ZoneId.systemDefault())
+fun zonedDateTime(): ZonedDateTime = instant().atZone(ZoneId.systemDefault())
 
 @Redirects("java.time.OffsetDateTime.now")
-fun offsetDateTime(): java.time.OffsetDateTime = zonedDateTime().toOffsetDateTime()
+fun offsetDateTime(): OffsetDateTime = zonedDateTime().toOffsetDateTime()
 
 @Redirects("java.time.LocalDateTime.now")
-fun localDateTime(): java.time.LocalDateTime = zonedDateTime().toLocalDateTime()
+fun localDateTime(): LocalDateTime = zonedDateTime().toLocalDateTime()
 
 @Redirects("java.lang.Thread.sleep")
 fun sleep(millis: Long) {
     require(millis >= 0) { "timeout value is negative" }
     val wait = Clock.Wait(Clock.after(minOf(millis, NEVER / MILLISECOND) * MILLISECOND), Thread.currentThread()::isInterrupted)
-    espressogym.device.process.AppProcess.ofThisThread()?.pacer?.onSleep(wait.deadline)
+    AppProcess.ofThisThread()?.pacer?.onSleep(wait.deadline)
     while (!wait.isOver) Clock.park(wait)
     checkAlive()
     if (Thread.interrupted()) throw InterruptedException("sleep interrupted")
 }
 
 @Redirects("java.util.concurrent.locks.LockSupport.parkNanos")
-fun parkNanos(@Suppress("UNUSED_PARAMETER") blocker: Any?, nanos: Long) = Clock.park(Clock.Wait(Clock.after(nanos)) { false })
+fun parkNanos(
+    @Suppress("UNUSED_PARAMETER") blocker: Any?,
+    nanos: Long,
+) = Clock.park(Clock.Wait(Clock.after(nanos)) { false })

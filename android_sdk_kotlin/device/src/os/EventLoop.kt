@@ -53,19 +53,21 @@ class EventLoop {
     }
 
     private fun deliverFrame() {
-        val receivers = synchronized(frameReceivers) {
-            frameTime = NEVER
-            frameReceivers.toList().also { frameReceivers.clear() }
-        }
+        val receivers =
+            synchronized(frameReceivers) {
+                frameTime = NEVER
+                frameReceivers.toList().also { frameReceivers.clear() }
+            }
         val time = Clock.nanos() / FRAME * FRAME
         receivers.forEach { it.onVsync(time, 0, (time / FRAME).toInt(), VSYNC) }
     }
 
     companion object {
-        val VSYNC = DisplayEventReceiver.VsyncEventData::class.java.construct().apply {
-            frameInterval = FRAME
-            frameTimelinesLength = 1
-        }
+        val VSYNC =
+            DisplayEventReceiver.VsyncEventData::class.java.construct().apply {
+                frameInterval = FRAME
+                frameTimelinesLength = 1
+            }
         private val lastHandle = AtomicLong()
         val all = ConcurrentHashMap<Long, EventLoop>()
 
@@ -86,7 +88,10 @@ fun destroyEventLoop(handle: Long) {
 }
 
 @Replaces("android.os.MessageQueue.nativePollOnce")
-fun pollEventLoop(handle: Long, timeoutMillis: Int) {
+fun pollEventLoop(
+    handle: Long,
+    timeoutMillis: Int,
+) {
     EventLoop.all[handle]?.poll(timeoutMillis)
 }
 

@@ -1,6 +1,7 @@
 package espressogym.device.os
 
 import android.os.Build
+import android.os.ParcelFileDescriptor
 import android.system.ErrnoException
 import android.system.OsConstants
 import android.system.StructStatVfs
@@ -9,25 +10,38 @@ import espressogym.device.link.Redirects
 import espressogym.device.link.Replaces
 import espressogym.device.process.APP_UID
 import espressogym.device.process.AppProcess
+import org.robolectric.util.PerfStatsCollector
 import java.io.File
 import java.io.FileDescriptor
 import java.io.FileInputStream
 import java.io.FileOutputStream
+import java.io.RandomAccessFile
 import java.nio.ByteBuffer
+import java.nio.charset.spi.CharsetProvider
+import java.nio.file.Files
 import java.nio.file.Path
+import java.nio.file.attribute.FileAttribute
+import java.util.Calendar
 import java.util.Locale
 
 // What Android's core library asks of the kernel and of ART.
 
 /** Stands for `sun.misc.Cleaner`, which frees native memory and which the JDK has dropped. */
-class Cleaner private constructor(private val cleanable: java.lang.ref.Cleaner.Cleanable) {
+class Cleaner private constructor(
+    private val cleanable: java.lang.ref.Cleaner.Cleanable,
+) {
     fun clean() = cleanable.clean()
 
     companion object {
-        private val cleaner = java.lang.ref.Cleaner.create()
+        private val cleaner =
+            java.lang.ref.Cleaner
+                .create()
 
         @JvmStatic
-        fun create(referent: Any, action: Runnable) = Cleaner(cleaner.register(referent, action))
+        fun create(
+            referent: Any,
+            action: Runnable,
+        ) = Cleaner(cleaner.register(referent, action))
     }
 }
 
@@ -35,10 +49,10 @@ class Cleaner private constructor(private val cleanable: java.lang.ref.Cleaner.C
 fun apiLevel() = Device.apiLevel
 
 @Replaces("org.robolectric.util.PerfStatsCollector.measure")
-fun runUnmeasured(work: org.robolectric.util.PerfStatsCollector.ThrowingSupplier<Any?, Exception>): Any? = work.get()
+fun runUnmeasured(work: PerfStatsCollector.ThrowingSupplier<Any?, Exception>): Any? = work.get()
 
 @Replaces("org.robolectric.util.PerfStatsCollector.measure")
-fun runUnmeasured(work: org.robolectric.util.PerfStatsCollector.ThrowingRunnable<Exception>) = work.run()
+fun runUnmeasured(work: PerfStatsCollector.ThrowingRunnable<Exception>) = work.run()
 
 @Replaces("org.robolectric.shadows.ShadowView.useRealGraphics")
 fun usesRealGraphics() = true
@@ -59,11 +73,12 @@ fun threadId(): Int {
 }
 
 @Replaces("libcore.io.Linux.sysconf")
-fun systemLimit(name: Int) = when (name) {
-    OsConstants._SC_NPROCESSORS_CONF, OsConstants._SC_NPROCESSORS_ONLN -> Runtime.getRuntime().availableProcessors().toLong()
-    OsConstants._SC_CLK_TCK -> 100L
-    else -> 4096L
-}
+fun systemLimit(name: Int) =
+    when (name) {
+        OsConstants._SC_NPROCESSORS_CONF, OsConstants._SC_NPROCESSORS_ONLN -> Runtime.getRuntime().availableProcessors().toLong()
+        OsConstants._SC_CLK_TCK -> 100L
+        else -> 4096L
+    }
 
 @Replaces("libcore.io.Linux.statvfs")
 fun fileSystemStatus(): StructStatVfs {
@@ -73,7 +88,10 @@ fun fileSystemStatus(): StructStatVfs {
 }
 
 @Replaces("libcore.io.Linux.rename")
-fun renameFile(from: String, to: String) {
+fun renameFile(
+    from: String,
+    to: String,
+) {
     if (!File(from).renameTo(File(to))) throw ErrnoException("rename", OsConstants.ENOENT)
 }
 
@@ -86,10 +104,17 @@ fun removeFile(path: String) {
 fun accessFile(path: String) = File(path).exists() || throw ErrnoException("access", OsConstants.ENOENT)
 
 @Replaces("libcore.io.Linux.open")
-fun openFile(path: String, flags: Int): FileDescriptor {
+fun openFile(
+    path: String,
+    flags: Int,
+): FileDescriptor {
     val file = File(path)
-    if (!file.isFile && (flags and OsConstants.O_CREAT == 0 || file.parentFile?.isDirectory != true)) throw ErrnoException("open", OsConstants.ENOENT)
-    val opened = java.io.RandomAccessFile(file, if (flags and OsConstants.O_ACCMODE == OsConstants.O_RDONLY) "r" else "rw")
+    if (!file.isFile &&
+        (flags and OsConstants.O_CREAT == 0 || file.parentFile?.isDirectory != true)
+    ) {
+        throw ErrnoException("open", OsConstants.ENOENT)
+    }
+    val opened = RandomAccessFile(file, if (flags and OsConstants.O_ACCMODE == OsConstants.O_RDONLY) "r" else "rw")
     if (flags and OsConstants.O_TRUNC != 0) opened.setLength(0)
     if (flags and OsConstants.O_APPEND != 0) opened.seek(opened.length())
     return opened.fd
@@ -104,31 +129,46 @@ fun closeFile(descriptor: FileDescriptor?) {
 @Replaces("libcore.io.Linux.dup")
 fun duplicateFile(descriptor: FileDescriptor): FileDescriptor {
     val file = File("/dev/fd/${descriptorNumber(descriptor)}")
-    return java.io.RandomAccessFile(file, if (file.canWrite()) "rw" else "r").apply { seek(FileInputStream(descriptor).channel.position()) }.fd
+    return RandomAccessFile(file, if (file.canWrite()) "rw" else "r").apply { seek(FileInputStream(descriptor).channel.position()) }.fd
 }
 
 @Replaces("android.os.ParcelFileDescriptor.dup")
-fun duplicateParcelFile(descriptor: FileDescriptor) = android.os.ParcelFileDescriptor(duplicateFile(descriptor))
+fun duplicateParcelFile(descriptor: FileDescriptor) = ParcelFileDescriptor(duplicateFile(descriptor))
 
 @Replaces("libcore.io.Linux.lseek")
-fun seekFile(descriptor: FileDescriptor, offset: Long, whence: Int): Long {
+fun seekFile(
+    descriptor: FileDescriptor,
+    offset: Long,
+    whence: Int,
+): Long {
     val channel = FileInputStream(descriptor).channel
-    val origin = when (whence) {
-        OsConstants.SEEK_CUR -> channel.position()
-        OsConstants.SEEK_END -> channel.size()
-        else -> 0
-    }
+    val origin =
+        when (whence) {
+            OsConstants.SEEK_CUR -> channel.position()
+            OsConstants.SEEK_END -> channel.size()
+            else -> 0
+        }
     return channel.position(origin + offset).position()
 }
 
 @Replaces("libcore.io.Linux.read")
-fun readFile(descriptor: FileDescriptor, bytes: ByteArray, offset: Int, count: Int) = maxOf(0, FileInputStream(descriptor).read(bytes, offset, count))
+fun readFile(
+    descriptor: FileDescriptor,
+    bytes: ByteArray,
+    offset: Int,
+    count: Int,
+) = maxOf(0, FileInputStream(descriptor).read(bytes, offset, count))
 
 @Replaces("libcore.io.Linux.write")
-fun writeFile(descriptor: FileDescriptor, bytes: ByteArray, offset: Int, count: Int) = count.also { FileOutputStream(descriptor).write(bytes, offset, count) }
+fun writeFile(
+    descriptor: FileDescriptor,
+    bytes: ByteArray,
+    offset: Int,
+    count: Int,
+) = count.also { FileOutputStream(descriptor).write(bytes, offset, count) }
 
 @Replaces("android.os.ParcelFileDescriptor.getStatSize")
-fun fileSize(file: android.os.ParcelFileDescriptor) = FileInputStream(file.fileDescriptor).channel.size()
+fun fileSize(file: ParcelFileDescriptor) = FileInputStream(file.fileDescriptor).channel.size()
 
 @Replaces("libcore.io.IoUtils.setFdOwner")
 fun ignoreFileOwner() = Unit
@@ -137,7 +177,24 @@ fun ignoreFileOwner() = Unit
 fun descriptorNumber(descriptor: FileDescriptor): Int = descriptor.field("fd")
 
 @Redirects("java.io.FileDescriptor.setInt$")
-fun setDescriptorNumber(descriptor: FileDescriptor, number: Int) = descriptor.setField("fd", number)
+fun setDescriptorNumber(
+    descriptor: FileDescriptor,
+    number: Int,
+) = descriptor.setField("fd", number)
+
+// The JDK reads its temporary folder once. On Android it is the running app's cache.
+
+@Redirects("java.io.File.createTempFile")
+fun createTempFile(
+    prefix: String,
+    suffix: String?,
+): File = File.createTempFile(prefix, suffix, File(System.getProperty("java.io.tmpdir")))
+
+@Redirects("java.nio.file.Files.createTempDirectory")
+fun createTempDirectory(
+    prefix: String?,
+    attributes: Array<FileAttribute<*>>,
+): Path = Files.createTempDirectory(Path.of(System.getProperty("java.io.tmpdir")), prefix, *attributes)
 
 @Redirects("java.util.LinkedHashMap.eldest")
 fun eldestEntry(map: LinkedHashMap<*, *>): Map.Entry<*, *>? = map.entries.firstOrNull()
@@ -155,11 +212,17 @@ fun bufferOffset(buffer: ByteBuffer): Int = buffer.field("offset")
 fun runtimeApiLevel() = Build.VERSION.SDK_INT
 
 @Replaces("android.os.Environment.getDataUserCePackageDirectory")
-fun dataDirectory(@Suppress("UNUSED_PARAMETER") user: Int, packageName: String) = Device.root.resolve("data/data/$packageName")
+fun dataDirectory(
+    @Suppress("UNUSED_PARAMETER") user: Int,
+    packageName: String,
+) = Device.root.resolve("data/data/$packageName")
 
 /** Inside the data folder, so that whatever clears one clears both. */
 @Replaces("android.os.Environment.getDataUserDePackageDirectory")
-fun deviceProtectedDirectory(user: Int, packageName: String) = dataDirectory(user, packageName).resolve(".device_protected")
+fun deviceProtectedDirectory(
+    user: Int,
+    packageName: String,
+) = dataDirectory(user, packageName).resolve(".device_protected")
 
 @Replaces("android.os.Environment\$UserEnvironment.getExternalDirs")
 fun externalDirectories() = arrayOf(Device.root.resolve("sdcard"))
@@ -170,17 +233,28 @@ fun externalStorageState() = "mounted"
 @Replaces("android.os.Environment.isExternalStorageEmulated")
 fun isExternalStorageEmulated() = true
 
-@Replaces("android.os.Environment.isExternalStorageRemovable", "android.os.Environment.isExternalStorageManager", "android.os.Environment.isExternalStorageLegacy")
+@Replaces(
+    "android.os.Environment.isExternalStorageRemovable",
+    "android.os.Environment.isExternalStorageManager",
+    "android.os.Environment.isExternalStorageLegacy",
+)
 fun hasSpecialExternalStorage() = false
 
 @Redirects("sun.util.locale.provider.CalendarDataUtility.retrieveFirstDayOfWeek")
-fun firstDayOfWeek(locale: Locale, @Suppress("UNUSED_PARAMETER") fallback: Int) = java.util.Calendar.getInstance(locale).firstDayOfWeek
+fun firstDayOfWeek(
+    locale: Locale,
+    @Suppress("UNUSED_PARAMETER") fallback: Int,
+) = Calendar.getInstance(locale).firstDayOfWeek
 
 /** Android ignores punctuation in a charset's name, and its own test runner asks for "UTF_8". */
-class LooseCharsetNames : java.nio.charset.spi.CharsetProvider() {
-    private val known = listOf(Charsets.UTF_8, Charsets.UTF_16, Charsets.UTF_16BE, Charsets.UTF_16LE, Charsets.US_ASCII, Charsets.ISO_8859_1)
+class LooseCharsetNames : CharsetProvider() {
+    private val known =
+        listOf(Charsets.UTF_8, Charsets.UTF_16, Charsets.UTF_16BE, Charsets.UTF_16LE, Charsets.US_ASCII, Charsets.ISO_8859_1)
 
     override fun charsets() = known.toMutableList().iterator()
 
-    override fun charsetForName(name: String) = known.firstOrNull { it.name().filter(Char::isLetterOrDigit).equals(name.filter(Char::isLetterOrDigit), true) }
+    override fun charsetForName(name: String) =
+        known.firstOrNull {
+            it.name().filter(Char::isLetterOrDigit).equals(name.filter(Char::isLetterOrDigit), true)
+        }
 }

@@ -28,7 +28,11 @@ private const val SHELL_UID = 2000
 private const val IMPL = "android.net.LocalSocketImpl"
 
 /** One end of a connection. The channels do not block, because an interrupt would close them. */
-class SocketEnd(private val source: SelectableChannel, private val sink: SelectableChannel, val peerUid: Int) : Closeable {
+class SocketEnd(
+    private val source: SelectableChannel,
+    private val sink: SelectableChannel,
+    val peerUid: Int,
+) : Closeable {
     private val selector = Selector.open()
     private val received = ByteBuffer.allocate(8192).flip()
     var timeoutMillis = 0
@@ -38,36 +42,51 @@ class SocketEnd(private val source: SelectableChannel, private val sink: Selecta
         source.configureBlocking(false).register(selector, SelectionKey.OP_READ)
     }
 
-    val input = object : InputStream() {
-        override fun available() = maxOf(0, fill())
+    val input =
+        object : InputStream() {
+            override fun available() = maxOf(0, fill())
 
-        override fun read() = if (awaitBytes()) received.get().toInt() and 0xff else -1
+            override fun read() = if (awaitBytes()) received.get().toInt() and 0xff else -1
 
-        override fun read(into: ByteArray, offset: Int, length: Int) = when {
-            length == 0 -> 0
-            awaitBytes() -> minOf(length, received.remaining()).also { received.get(into, offset, it) }
-            else -> -1
+            override fun read(
+                into: ByteArray,
+                offset: Int,
+                length: Int,
+            ) = when {
+                length == 0 -> 0
+                awaitBytes() -> minOf(length, received.remaining()).also { received.get(into, offset, it) }
+                else -> -1
+            }
+
+            override fun close() = this@SocketEnd.close()
         }
 
-        override fun close() = this@SocketEnd.close()
-    }
+    val output =
+        object : OutputStream() {
+            override fun write(byte: Int) = write(byteArrayOf(byte.toByte()))
 
-    val output = object : OutputStream() {
-        override fun write(byte: Int) = write(byteArrayOf(byte.toByte()))
+            override fun write(
+                bytes: ByteArray,
+                offset: Int,
+                length: Int,
+            ) {
+                val buffer = ByteBuffer.wrap(bytes, offset, length)
+                while (buffer.hasRemaining()) if ((sink as WritableByteChannel).write(buffer) == 0) LockSupport.parkNanos(MILLISECOND / 10)
+            }
 
-        override fun write(bytes: ByteArray, offset: Int, length: Int) {
-            val buffer = ByteBuffer.wrap(bytes, offset, length)
-            while (buffer.hasRemaining()) if ((sink as WritableByteChannel).write(buffer) == 0) LockSupport.parkNanos(MILLISECOND / 10)
+            override fun close() = this@SocketEnd.close()
         }
 
-        override fun close() = this@SocketEnd.close()
-    }
-
-    private fun fill() = if (received.hasRemaining()) received.remaining() else try {
-        (source as ReadableByteChannel).read(received.clear())
-    } finally {
-        received.flip()
-    }
+    private fun fill() =
+        if (received.hasRemaining()) {
+            received.remaining()
+        } else {
+            try {
+                (source as ReadableByteChannel).read(received.clear())
+            } finally {
+                received.flip()
+            }
+        }
 
     private fun awaitBytes(): Boolean {
         val start = System.nanoTime()
@@ -96,7 +115,9 @@ class SocketEnd(private val source: SelectableChannel, private val sink: Selecta
 
 /** A process's abstract sockets, by the `LocalSocketImpl` that owns each. */
 class LocalSockets : Closeable {
-    private class Listener(val owner: Any) {
+    private class Listener(
+        val owner: Any,
+    ) {
         val backlog = LinkedBlockingQueue<Any>()
     }
 
@@ -104,25 +125,42 @@ class LocalSockets : Closeable {
     private val ends = ConcurrentHashMap<Any, SocketEnd>()
 
     /** Hands a connection from adb to whoever listens. [accept] runs first, if someone does. */
-    fun connectFromShell(name: String, channel: SocketChannel, accept: () -> Unit): Boolean {
+    fun connectFromShell(
+        name: String,
+        channel: SocketChannel,
+        accept: () -> Unit,
+    ): Boolean {
         val listener = listeners[name] ?: return false
         accept()
         return listener.backlog.add(SocketEnd(channel, channel, SHELL_UID))
     }
 
-    fun connect(socket: Any, name: String) {
+    fun connect(
+        socket: Any,
+        name: String,
+    ) {
         val listener = listeners[name] ?: throw IOException("Connection refused")
         val (there, back) = List(2) { Pipe.open() }
         ends[socket] = SocketEnd(back.source(), there.sink(), APP_UID)
         listener.backlog.add(SocketEnd(there.source(), back.sink(), APP_UID))
     }
 
-    fun bind(socket: Any, name: String) {
+    fun bind(
+        socket: Any,
+        name: String,
+    ) {
         if (listeners.putIfAbsent(name, Listener(socket)) != null) throw IOException("Address already in use")
     }
 
-    fun accept(server: Any, socket: Any) {
-        val next = listeners.values.firstOrNull { it.owner === server }?.backlog?.take()
+    fun accept(
+        server: Any,
+        socket: Any,
+    ) {
+        val next =
+            listeners.values
+                .firstOrNull { it.owner === server }
+                ?.backlog
+                ?.take()
         ends[socket] = next as? SocketEnd ?: throw IOException("socket closed")
     }
 
@@ -145,13 +183,22 @@ private val sockets get() = AppProcess.calling().sockets
 fun ignoreSocketCall() = Unit
 
 @Replaces("$IMPL.bind")
-fun bindSocket(socket: Any, address: LocalSocketAddress) = sockets.bind(socket, address.name)
+fun bindSocket(
+    socket: Any,
+    address: LocalSocketAddress,
+) = sockets.bind(socket, address.name)
 
 @Replaces("$IMPL.connect")
-fun connectSocket(socket: Any, address: LocalSocketAddress) = sockets.connect(socket, address.name)
+fun connectSocket(
+    socket: Any,
+    address: LocalSocketAddress,
+) = sockets.connect(socket, address.name)
 
 @Replaces("$IMPL.accept")
-fun acceptSocket(server: Any, socket: Any) = sockets.accept(server, socket)
+fun acceptSocket(
+    server: Any,
+    socket: Any,
+) = sockets.accept(server, socket)
 
 @Replaces("$IMPL.close")
 fun closeSocket(socket: Any) = sockets.close(socket)
@@ -169,9 +216,16 @@ fun shutdownSocketOutput(socket: Any) = sockets.end(socket).shutdownOutput()
 fun socketPeer(socket: Any) = sockets.end(socket).peerUid.let { Credentials(1, it, it) }
 
 @Replaces("$IMPL.setOption")
-fun setSocketOption(socket: Any, option: Int, value: Any) {
+fun setSocketOption(
+    socket: Any,
+    option: Int,
+    value: Any,
+) {
     if (option == SocketOptions.SO_TIMEOUT) sockets.end(socket).timeoutMillis = value as Int
 }
 
 @Replaces("$IMPL.getOption")
-fun socketOption(socket: Any, option: Int): Any = if (option == SocketOptions.SO_TIMEOUT) sockets.end(socket).timeoutMillis else 0
+fun socketOption(
+    socket: Any,
+    option: Int,
+): Any = if (option == SocketOptions.SO_TIMEOUT) sockets.end(socket).timeoutMillis else 0

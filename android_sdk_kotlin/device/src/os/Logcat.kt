@@ -17,18 +17,26 @@ object Logcat {
 
     fun announceReady() = send("READY\n")
 
-    fun write(priority: Int, tag: String?, message: String) {
+    fun write(
+        priority: Int,
+        tag: String?,
+        message: String,
+    ) {
         if (AppProcess.ofThisThread()?.isAlive == false) return
         val time = LocalDateTime.ofEpochSecond(Clock.epochMillis() / 1000, 0, ZoneOffset.UTC)
         val pid = AppProcess.ofThisThread()?.pid ?: SYSTEM_PID
-        val prefix = "${pad(time.monthValue, 2)}-${pad(time.dayOfMonth, 2)} " +
-            "${pad(time.hour, 2)}:${pad(time.minute, 2)}:${pad(time.second, 2)}.${pad(Clock.epochMillis() % 1000, 3)} " +
-            "${pad(pid, 5, ' ')} ${pad(threadId(), 5, ' ')} ${"VVVDIWEF"[priority.coerceIn(0, 7)]} ${tag.orEmpty().padEnd(8)}: "
+        val prefix =
+            "${pad(time.monthValue, 2)}-${pad(time.dayOfMonth, 2)} " +
+                "${pad(time.hour, 2)}:${pad(time.minute, 2)}:${pad(time.second, 2)}.${pad(Clock.epochMillis() % 1000, 3)} " +
+                "${pad(pid, 5, ' ')} ${pad(threadId(), 5, ' ')} ${"VVVDIWEF"[priority.coerceIn(0, 7)]} ${tag.orEmpty().padEnd(8)}: "
         send(message.trimEnd('\n').split('\n').joinToString("") { "$prefix$it\n" })
     }
 
     /** A stream whose lines are logged, as `System.out` is on a phone. */
-    fun stream(priority: Int, tag: String) = PrintStream(
+    fun stream(
+        priority: Int,
+        tag: String,
+    ) = PrintStream(
         object : ByteArrayOutputStream() {
             @Synchronized
             override fun flush() {
@@ -43,11 +51,20 @@ object Logcat {
     @Synchronized
     private fun send(text: String) = daemon.write(text.toByteArray())
 
-    private fun pad(number: Number, width: Int, filler: Char = '0') = number.toString().padStart(width, filler)
+    private fun pad(
+        number: Number,
+        width: Int,
+        filler: Char = '0',
+    ) = number.toString().padStart(width, filler)
 }
 
 @Replaces("android.util.Log.println_native")
-fun printLog(@Suppress("UNUSED_PARAMETER") buffer: Int, priority: Int, tag: String?, message: String?): Int {
+fun printLog(
+    @Suppress("UNUSED_PARAMETER") buffer: Int,
+    priority: Int,
+    tag: String?,
+    message: String?,
+): Int {
     Logcat.write(priority, tag, message ?: throw NullPointerException("println needs a message"))
     return message.length
 }

@@ -13,7 +13,12 @@ fun loadNativeRuntime() {
     val hyphens = image.resolve("hyphen-data").path
     val classes = { list: String -> DefaultNativeRuntimeLoader::class.java.field<List<String>>(list) }
     mapOf(
-        "icu.data.path" to image.resolve("icu").listFiles()!!.single().path,
+        "icu.data.path" to
+            image
+                .resolve("icu")
+                .listFiles()!!
+                .single()
+                .path,
         "icu.locale.default" to "en-US",
         "robolectric.nativeruntime.fontdir" to "${image.resolve("fonts")}/",
         "hyphen.data.dir" to hyphens,

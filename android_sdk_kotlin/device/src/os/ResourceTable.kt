@@ -26,7 +26,11 @@ fun mapFrameworkTable(data: StringPiece) {
 
 /** The original wants an array, so it gets a copy of as many bytes as the string can take. */
 @Replaces("org.robolectric.res.android.ResourceString.decodeString")
-fun decodeResourceString(table: ByteBuffer, offset: Int, type: ResourceString.Type): String {
+fun decodeResourceString(
+    table: ByteBuffer,
+    offset: Int,
+    type: ResourceString.Type,
+): String {
     val strings = ResourceString::class.java
     val characters = strings.call("decodeLength", table, offset, type) as Int
     val bytes = ByteArray(minOf(table.capacity() - offset, 8 + 4 * characters)).also { table.get(offset, it) }

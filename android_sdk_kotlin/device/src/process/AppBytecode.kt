@@ -3,6 +3,7 @@ package espressogym.device.process
 import espressogym.device.link.CallRedirects
 import espressogym.device.link.STATIC_INITIALIZER
 import espressogym.device.link.callStatic
+import espressogym.device.link.checkAliveCall
 import espressogym.device.link.code
 import espressogym.device.link.has
 import espressogym.device.link.isStatic
@@ -26,7 +27,10 @@ private val redirects = CallRedirects(ClassLoader.getSystemResource(CallRedirect
 private const val HIDDEN = Opcodes.ACC_PRIVATE or Opcodes.ACC_STATIC or Opcodes.ACC_SYNTHETIC
 
 /** Rewrites an app's class so that its process can be killed and started afresh inside one JVM. */
-class AppBytecode(bytes: ByteArray, private val statics: AppStatics) {
+class AppBytecode(
+    bytes: ByteArray,
+    private val statics: AppStatics,
+) {
     private val reader = ClassReader(bytes)
     private val node = ClassNode().also { reader.accept(it, ClassReader.SKIP_FRAMES) }
     private val staticFields = node.fields.filter { it.access has Opcodes.ACC_STATIC }
@@ -52,21 +56,40 @@ class AppBytecode(bytes: ByteArray, private val statics: AppStatics) {
         val passed = HashSet<LabelNode>()
         for (instruction in method.instructions) {
             when (instruction) {
-                is LabelNode -> passed.add(instruction)
-                is JumpInsnNode -> if (instruction.label in passed) method.instructions.insertBefore(instruction, espressogym.device.link.checkAliveCall())
-                is FieldInsnNode -> siteOf(instruction, initializesOwnClass)?.let { method.instructions.insertBefore(instruction, initialize(it)) }
+                is LabelNode -> {
+                    passed.add(instruction)
+                }
+
+                is JumpInsnNode -> {
+                    if (instruction.label in passed) method.instructions.insertBefore(instruction, checkAliveCall())
+                }
+
+                is FieldInsnNode -> {
+                    siteOf(
+                        instruction,
+                        initializesOwnClass,
+                    )?.let { method.instructions.insertBefore(instruction, initialize(it)) }
+                }
             }
         }
-        if (isStateful && initializesOwnClass && method.name != "<clinit>") method.instructions.insert(initialize(statics.siteOf(node.name)))
+        if (isStateful && initializesOwnClass &&
+            method.name != "<clinit>"
+        ) {
+            method.instructions.insert(initialize(statics.siteOf(node.name)))
+        }
     }
 
-    private fun siteOf(access: FieldInsnNode, isOwnClassReady: Boolean): Int? = when {
-        access.opcode != Opcodes.GETSTATIC && access.opcode != Opcodes.PUTSTATIC -> null
-        access.owner.startsWith("java/") -> null
-        access.owner != node.name || staticFields.none { it.name == access.name } -> statics.siteOf(access.owner, access.name)
-        isOwnClassReady -> null
-        else -> statics.siteOf(node.name)
-    }
+    private fun siteOf(
+        access: FieldInsnNode,
+        isOwnClassReady: Boolean,
+    ): Int? =
+        when {
+            access.opcode != Opcodes.GETSTATIC && access.opcode != Opcodes.PUTSTATIC -> null
+            access.owner.startsWith("java/") -> null
+            access.owner != node.name || staticFields.none { it.name == access.name } -> statics.siteOf(access.owner, access.name)
+            isOwnClassReady -> null
+            else -> statics.siteOf(node.name)
+        }
 
     private fun initialize(site: Int) = code(LdcInsnNode(site), callStatic(CallRedirects.APP_STATICS, "initializeSite", "(I)V"))
 

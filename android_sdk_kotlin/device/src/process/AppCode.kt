@@ -22,14 +22,19 @@ object AppCode {
 }
 
 /** Sees the framework, the JDK and the app's own jars, but none of the device's libraries. */
-class AppClassLoader(val classpath: List<String>) : URLClassLoader(classpath.map { File(it).toURI().toURL() }.toTypedArray(), getPlatformClassLoader()) {
+class AppClassLoader(
+    val classpath: List<String>,
+) : URLClassLoader(classpath.map { File(it).toURI().toURL() }.toTypedArray(), getPlatformClassLoader()) {
     private val jars = classpath.map(::ZipFile)
     val statics = AppStatics(this)
 
     /** Classes generated at run time have statics that we cannot reset. */
     val isReusable get() = findLoadedClass("net.bytebuddy.ByteBuddy") == null
 
-    override fun loadClass(name: String, resolve: Boolean): Class<*> {
+    override fun loadClass(
+        name: String,
+        resolve: Boolean,
+    ): Class<*> {
         findLoadedClass(name)?.let { return it }
         if (FRAMEWORK.any(name::startsWith) && BUNDLED.none(name::startsWith)) {
             try {
@@ -44,9 +49,10 @@ class AppClassLoader(val classpath: List<String>) : URLClassLoader(classpath.map
 
     override fun findClass(name: String): Class<*> {
         val path = name.replace('.', '/') + ".class"
-        val source = jars.firstNotNullOfOrNull { jar -> jar.getEntry(path)?.let(jar::getInputStream) }
-            ?: (if (name.startsWith("android.test.")) getSystemResourceAsStream(path) else null)
-            ?: throw ClassNotFoundException(name)
+        val source =
+            jars.firstNotNullOfOrNull { jar -> jar.getEntry(path)?.let(jar::getInputStream) }
+                ?: (if (name.startsWith("android.test.")) getSystemResourceAsStream(path) else null)
+                ?: throw ClassNotFoundException(name)
         val bytes = AppBytecode(source.use { it.readAllBytes() }, statics).adapted()
         return defineClass(name, bytes, 0, bytes.size).also(statics.definedClasses::add)
     }
@@ -60,7 +66,18 @@ class AppClassLoader(val classpath: List<String>) : URLClassLoader(classpath.map
     }
 
     companion object {
-        private val FRAMEWORK = listOf("android.", "com.android.", "dalvik.", "libcore.", "javax.microedition.", "org.apache.http.", "org.json.", "org.xmlpull.", "espressogym.device.")
+        private val FRAMEWORK =
+            listOf(
+                "android.",
+                "com.android.",
+                "dalvik.",
+                "libcore.",
+                "javax.microedition.",
+                "org.apache.http.",
+                "org.json.",
+                "org.xmlpull.",
+                "espressogym.device.",
+            )
         private val JDK = listOf("java.", "javax.", "jdk.", "sun.", "com.sun.", "org.w3c.", "org.xml.")
 
         /** android.test extends JUnit, which only the app has. */

@@ -1,6 +1,7 @@
 package espressogym.device.process
 
 import android.app.ActivityThread
+import android.app.IApplicationThread
 import android.content.pm.ApplicationInfo
 import android.os.Handler
 import android.os.Looper
@@ -14,23 +15,37 @@ import espressogym.device.os.construct
 import espressogym.device.os.field
 import espressogym.device.os.setField
 import espressogym.device.system.SystemServices
+import java.io.Closeable
 import java.util.Collections
 import java.util.WeakHashMap
 import java.util.concurrent.CompletableFuture
 import java.util.concurrent.ConcurrentHashMap
 import java.util.concurrent.ExecutionException
+import java.util.concurrent.ForkJoinPool
 import java.util.concurrent.TimeUnit
 import java.util.concurrent.TimeoutException
 
 const val APP_UID = 10100
 
 /** The one app process: its threads, its code, and the system services that know about it. */
-class AppProcess private constructor(val info: ApplicationInfo, val instrumentation: InstrumentationRun?) {
-    private class Threads(val process: AppProcess) : ThreadGroup(ROOT_GROUP, "main") {
-        override fun uncaughtException(thread: Thread, error: Throwable) {
+class AppProcess private constructor(
+    val info: ApplicationInfo,
+    val instrumentation: InstrumentationRun?,
+) {
+    private class Threads(
+        val process: AppProcess,
+    ) : ThreadGroup(ROOT_GROUP, "main") {
+        override fun uncaughtException(
+            thread: Thread,
+            error: Throwable,
+        ) {
             if (!process.isAlive) return
             val packageName = process.info.packageName
-            Logcat.write(Log.ERROR, "AndroidRuntime", "FATAL EXCEPTION: ${thread.name}\nProcess: $packageName, PID: ${process.pid}\n${error.stackTraceToString()}")
+            Logcat.write(
+                Log.ERROR,
+                "AndroidRuntime",
+                "FATAL EXCEPTION: ${thread.name}\nProcess: $packageName, PID: ${process.pid}\n${error.stackTraceToString()}",
+            )
             try {
                 reportIfOurFault(error.stackTraceToString())
                 Thread.getDefaultUncaughtExceptionHandler()?.uncaughtException(thread, error)
@@ -61,12 +76,15 @@ class AppProcess private constructor(val info: ApplicationInfo, val instrumentat
         private set
 
     val isAlive get() = !killed.isDone
-    val app: android.app.IApplicationThread get() = attached.join().field("mAppThread")
+    val app: IApplicationThread get() = attached.join().field("mAppThread")
 
     fun <T> locked(action: () -> T): T = synchronized(system, action)
 
     /** Runs on the main thread, as a call from the system would. */
-    fun post(delayMillis: Long = 0, action: () -> Unit) {
+    fun post(
+        delayMillis: Long = 0,
+        action: () -> Unit,
+    ) {
         handler.postDelayed(action, delayMillis)
     }
 
@@ -99,7 +117,10 @@ class AppProcess private constructor(val info: ApplicationInfo, val instrumentat
 
     /** Has [release] run at the process's death, as the kernel would close a file. */
     @Suppress("UNCHECKED_CAST")
-    fun <T : Any> own(resource: T, release: (T) -> Unit) {
+    fun <T : Any> own(
+        resource: T,
+        release: (T) -> Unit,
+    ) {
         resources[resource] = release as (Any) -> Unit
     }
 
@@ -123,11 +144,11 @@ class AppProcess private constructor(val info: ApplicationInfo, val instrumentat
                 sockets.close()
                 synchronized(resources) { resources.toList().also { resources.clear() } }
             }
-            val (blocking, others) = release().partition { it.first is java.io.Closeable }
+            val (blocking, others) = release().partition { it.first is Closeable }
             blocking.forEach { (resource, close) -> runCatching { close(resource) } }
             val survivors = stopThreads(this)
             check(survivors.isEmpty()) { "These threads would not stop: ${survivors.map { "${it.name} at ${it.stackTrace.take(8)}" }}" }
-            check(java.util.concurrent.ForkJoinPool.commonPool().isQuiescent) { "The common pool is still at work" }
+            check(ForkJoinPool.commonPool().isQuiescent) { "The common pool is still at work" }
             (others + release()).forEach { (resource, close) -> runCatching { close(resource) } }
             EventLoop.all.clear()
             FrameworkStatics.restore()
@@ -163,7 +184,7 @@ class AppProcess private constructor(val info: ApplicationInfo, val instrumentat
     }
 
     companion object {
-        private const val ANR_SECONDS = 20L
+        private const val ANR_SECONDS = 10L
         private const val INSTRUMENTED_ANR_SECONDS = 60L
         private const val MAIN_STACK_BYTES = 8L shl 20
         private val ROOT_GROUP = generateSequence(Thread.currentThread().threadGroup) { it.parent }.last()
@@ -172,13 +193,17 @@ class AppProcess private constructor(val info: ApplicationInfo, val instrumentat
         @Volatile var current: AppProcess? = null
             private set
 
-        fun ofThisThread() = generateSequence(Thread.currentThread().threadGroup) { it.parent }.firstNotNullOfOrNull { (it as? Threads)?.process }
+        fun ofThisThread() =
+            generateSequence(Thread.currentThread().threadGroup) { it.parent }.firstNotNullOfOrNull { (it as? Threads)?.process }
 
         fun calling() = ofThisThread() ?: current ?: throw ProcessKilled()
 
         /** Kills whatever runs, since there is room for one process only. */
         @Synchronized
-        fun start(info: ApplicationInfo, instrumentation: InstrumentationRun? = null): AppProcess {
+        fun start(
+            info: ApplicationInfo,
+            instrumentation: InstrumentationRun? = null,
+        ): AppProcess {
             current?.kill()?.join()
             Clock.rejoinCalendar()
             return AppProcess(info, instrumentation).also {

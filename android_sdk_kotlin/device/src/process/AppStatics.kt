@@ -18,7 +18,10 @@ fun initializeSite(site: Int) {
     if (!isReady[site]) AppCode.loaded!!.statics.initialize(site)
 }
 
-fun initializeClass(type: Class<*>, isWanted: Boolean) {
+fun initializeClass(
+    type: Class<*>,
+    isWanted: Boolean,
+) {
     if (isWanted) (type.classLoader as? AppClassLoader)?.statics?.stateOf(type)?.initialize()
 }
 
@@ -30,13 +33,20 @@ fun initializeOwner(field: Field) = initializeClass(field.declaringClass, Modifi
  * Each process thus starts with untouched statics and runs the same initializers in the same order,
  * while the classes stay loaded and compiled. The method is that of Bell and Kaiser's VMVM.
  */
-class AppStatics(private val loader: ClassLoader) {
+class AppStatics(
+    private val loader: ClassLoader,
+) {
     /** A class, or a use of a static field, which may be inherited from another. */
-    private class Site(val owner: String, val field: String?) {
+    private class Site(
+        val owner: String,
+        val field: String?,
+    ) {
         var state: ClassState? = null
     }
 
-    inner class ClassState(private val type: Class<*>) {
+    inner class ClassState(
+        private val type: Class<*>,
+    ) {
         private val isStateful = type.classLoader === loader && declaredStatics.containsKey(type.name)
         private val initializer by lazy { type.getDeclaredMethod(STATIC_INITIALIZER).apply { isAccessible = true } }
         private val clearer by lazy { type.getDeclaredMethod(STATIC_CLEARER).apply { isAccessible = true } }
@@ -86,7 +96,10 @@ class AppStatics(private val loader: ClassLoader) {
     val definedClasses = ConcurrentLinkedQueue<Class<*>>()
 
     @Synchronized
-    fun siteOf(owner: String, field: String? = null) = siteNumbers.getOrPut("$owner;$field") { sites.size.also { sites.add(Site(owner, field)) } }
+    fun siteOf(
+        owner: String,
+        field: String? = null,
+    ) = siteNumbers.getOrPut("$owner;$field") { sites.size.also { sites.add(Site(owner, field)) } }
 
     fun stateOf(type: Class<*>): ClassState = states[type] ?: states.computeIfAbsent(type, ::ClassState)
 
@@ -104,23 +117,34 @@ class AppStatics(private val loader: ClassLoader) {
     }
 
     private fun resolve(site: Site): ClassState {
-        val owner = try {
-            Class.forName(site.owner.replace('/', '.'), false, loader)
-        } catch (missing: ClassNotFoundException) {
-            throw NoClassDefFoundError(site.owner).initCause(missing)
-        }
+        val owner =
+            try {
+                Class.forName(site.owner.replace('/', '.'), false, loader)
+            } catch (missing: ClassNotFoundException) {
+                throw NoClassDefFoundError(site.owner).initCause(missing)
+            }
         return stateOf(site.field?.let { declarer(owner, it) } ?: owner)
     }
 
-    private fun declarer(type: Class<*>, field: String): Class<*>? =
-        if (field in declaredStatics[type.name].orEmpty()) type else (type.interfaces.asList() + listOfNotNull(type.superclass)).firstNotNullOfOrNull { declarer(it, field) }
+    private fun declarer(
+        type: Class<*>,
+        field: String,
+    ): Class<*>? =
+        if (field in
+            declaredStatics[type.name].orEmpty()
+        ) {
+            type
+        } else {
+            (type.interfaces.asList() + listOfNotNull(type.superclass)).firstNotNullOfOrNull { declarer(it, field) }
+        }
 }
 
 /** What the JDK remembers about a class includes objects that its initializer made, such as enum constants. */
 private object ReflectionCaches {
-    private val fields = listOf("enumConstants", "enumConstantDirectory", "annotationData", "classValueMap", "reflectionData").map {
-        Class::class.java.getDeclaredField(it).apply { isAccessible = true }
-    }
+    private val fields =
+        listOf("enumConstants", "enumConstantDirectory", "annotationData", "classValueMap", "reflectionData").map {
+            Class::class.java.getDeclaredField(it).apply { isAccessible = true }
+        }
 
     fun clear(type: Class<*>) = fields.forEach { it.set(type, null) }
 }

@@ -7,7 +7,9 @@ import java.io.FileInputStream
 import java.io.IOException
 
 /** Tells whether the app's other threads still have something to do. */
-class BackgroundWork(private val process: AppProcess) {
+class BackgroundWork(
+    private val process: AppProcess,
+) {
     private var busySince = 0L
 
     /** The names of threads that outlasted our patience, such as a game loop. */
@@ -19,9 +21,11 @@ class BackgroundWork(private val process: AppProcess) {
     fun isBusy() = threads.any(::isBusy) || threads.any(::isBusy)
 
     /** Whether a task is due on one of the JDK's timers, which know nothing of skipped time. */
-    fun waitsForWall() = threads.any { thread ->
-        thread.state == Thread.State.TIMED_WAITING && thread.stackTrace.any { it.className.endsWith("DelayedWorkQueue") || it.className == "java.util.TimerThread" }
-    }
+    fun waitsForWall() =
+        threads.any { thread ->
+            thread.state == Thread.State.TIMED_WAITING &&
+                thread.stackTrace.any { it.className.endsWith("DelayedWorkQueue") || it.className == "java.util.TimerThread" }
+        }
 
     fun isWorthWaitingFor(): Boolean {
         val busy = if (isBusy()) threads.filter(::isBusy).mapTo(HashSet()) { it.name } else null
@@ -45,7 +49,8 @@ class BackgroundWork(private val process: AppProcess) {
         }
     }
 
-    private fun waitsForSocket(thread: Thread) = thread.stackTrace.firstOrNull()?.let { it.isNativeMethod && it.className.startsWith("sun.nio.ch.") } == true
+    private fun waitsForSocket(thread: Thread) =
+        thread.stackTrace.firstOrNull()?.let { it.isNativeMethod && it.className.startsWith("sun.nio.ch.") } == true
 
     private val kernelTasks = HashMap<Thread, List<File>>()
 
@@ -68,11 +73,12 @@ class BackgroundWork(private val process: AppProcess) {
         return tasks.filter { names[it] == thread.name.take(15) }.ifEmpty { tasks.filter { names.getValue(it).startsWith("Thread-") } }
     }
 
-    private fun read(file: File) = try {
-        FileInputStream(file).use { String(it.readNBytes(48), Charsets.ISO_8859_1) }
-    } catch (_: IOException) {
-        ""
-    }
+    private fun read(file: File) =
+        try {
+            FileInputStream(file).use { String(it.readNBytes(48), Charsets.ISO_8859_1) }
+        } catch (_: IOException) {
+            ""
+        }
 
     private companion object {
         const val PATIENCE = 5000 * MILLISECOND

@@ -42,7 +42,11 @@ object FrameworkStatics {
         reinitialized.forEach { it.call(STATIC_INITIALIZER) }
         restorers.values.toList().forEach { list -> list.forEach { it() } }
         for (fetcher in SystemServiceRegistry::class.java.field<Map<String, Any>>("SYSTEM_SERVICE_FETCHERS").values) {
-            if (fetcher.javaClass.superclass.simpleName.startsWith("Static")) fetcher.setField("mCachedInstance", null)
+            if (fetcher.javaClass.superclass.simpleName
+                    .startsWith("Static")
+            ) {
+                fetcher.setField("mCachedInstance", null)
+            }
         }
     }
 
@@ -56,15 +60,52 @@ object FrameworkStatics {
 
     /** A container that starts out filled is a table. One that starts out empty is a cache or a registry. */
     @Suppress("UNCHECKED_CAST")
-    private fun contentRestorer(value: Any?): (() -> Unit)? = when (value) {
-        is MutableMap<*, *> -> (fun() { if (value.isNotEmpty()) value.clear() }).takeIf { value.isEmpty() }
-        is MutableCollection<*> -> (fun() { if (value.isNotEmpty()) value.clear() }).takeIf { value.isEmpty() }
-        is SparseArray<*> -> value::clear.takeIf { value.size() == 0 }
-        is LongSparseArray<*> -> value::clear.takeIf { value.size() == 0 }
-        is LruCache<*, *> -> value::evictAll
-        is Singleton<*> -> fun() = value.setField("mInstance", null)
-        is AtomicInteger -> value.get().let { first -> { value.set(first) } }
-        is AtomicReference<*> -> value.get().let { first -> { (value as AtomicReference<Any?>).set(first) } }
-        else -> null
-    }
+    private fun contentRestorer(value: Any?): (() -> Unit)? =
+        when (value) {
+            is MutableMap<*, *> -> {
+                (
+
+                    fun() {
+                        if (value.isNotEmpty()) value.clear()
+                    }
+                ).takeIf { value.isEmpty() }
+            }
+
+            is MutableCollection<*> -> {
+                (
+
+                    fun() {
+                        if (value.isNotEmpty()) value.clear()
+                    }
+                ).takeIf { value.isEmpty() }
+            }
+
+            is SparseArray<*> -> {
+                value::clear.takeIf { value.size() == 0 }
+            }
+
+            is LongSparseArray<*> -> {
+                value::clear.takeIf { value.size() == 0 }
+            }
+
+            is LruCache<*, *> -> {
+                value::evictAll
+            }
+
+            is Singleton<*> -> {
+                fun() = value.setField("mInstance", null)
+            }
+
+            is AtomicInteger -> {
+                value.get().let { first -> { value.set(first) } }
+            }
+
+            is AtomicReference<*> -> {
+                value.get().let { first -> { (value as AtomicReference<Any?>).set(first) } }
+            }
+
+            else -> {
+                null
+            }
+        }
 }

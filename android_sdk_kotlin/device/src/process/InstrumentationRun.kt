@@ -14,7 +14,10 @@ class InstrumentationRun(
     val hasWindowAnimations: Boolean,
     private val onStatus: (Int, Bundle) -> Unit,
 ) {
-    class Result(val code: Int, val values: Bundle)
+    class Result(
+        val code: Int,
+        val values: Bundle,
+    )
 
     private val extraValues = Bundle()
     private val outcome = CompletableFuture<Result>()
@@ -22,24 +25,35 @@ class InstrumentationRun(
     /** Completes once the process is gone, so that the caller may at once touch its files. */
     val result = CompletableFuture<Result>()
 
-    val watcher = object : IInstrumentationWatcher.Default() {
-        override fun instrumentationStatus(name: ComponentName?, code: Int, values: Bundle?) {
-            checkAlive()
-            val copy = Bundle(values ?: Bundle())
-            if (code == TEST_FAILED) reportIfOurFault(copy.getString("stack").orEmpty())
-            val lacks = AppProcess.calling().lacks.joinToString("") { "$NEEDS_EMULATOR $it\n" }
-            if (code == TEST_FAILED) copy.putString("stack", lacks + copy.getString("stack").orEmpty())
-            onStatus(code, copy)
+    val watcher =
+        object : IInstrumentationWatcher.Default() {
+            override fun instrumentationStatus(
+                name: ComponentName?,
+                code: Int,
+                values: Bundle?,
+            ) {
+                checkAlive()
+                val copy = Bundle(values ?: Bundle())
+                if (code == TEST_FAILED) reportIfOurFault(copy.getString("stack").orEmpty())
+                val lacks = AppProcess.calling().lacks.joinToString("") { "$NEEDS_EMULATOR $it\n" }
+                if (code == TEST_FAILED) copy.putString("stack", lacks + copy.getString("stack").orEmpty())
+                onStatus(code, copy)
+            }
         }
-    }
 
     fun addResults(values: Bundle) = extraValues.putAll(values)
 
-    fun finish(code: Int, values: Bundle?) {
+    fun finish(
+        code: Int,
+        values: Bundle?,
+    ) {
         outcome.complete(Result(code, Bundle(extraValues).apply { values?.let(::putAll) }))
     }
 
-    fun finishWithError(short: String, long: String? = null) = finish(
+    fun finishWithError(
+        short: String,
+        long: String? = null,
+    ) = finish(
         0,
         Bundle().apply {
             putString("shortMsg", short)

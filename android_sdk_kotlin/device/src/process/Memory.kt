@@ -18,10 +18,11 @@ import java.util.concurrent.atomic.AtomicLong
 // A kernel takes everything back from a dead process at once. A collector would take its time.
 
 @After("android.database.sqlite.SQLiteConnection.<init>")
-fun ownDatabase(connection: SQLiteConnection) = AppProcess.calling().own(connection) {
-    it.setField("mPool", null)
-    it.call("dispose", false)
-}
+fun ownDatabase(connection: SQLiteConnection) =
+    AppProcess.calling().own(connection) {
+        it.setField("mPool", null)
+        it.call("dispose", false)
+    }
 
 @After("android.content.res.ResourcesImpl\$ThemeImpl.<init>")
 fun ownTheme(theme: ResourcesImpl.ThemeImpl) {
@@ -33,7 +34,11 @@ private val spareAssets = ArrayDeque<Pair<ResourcesKey, AssetManager>>()
 
 /** An asset manager only caches what it read from the APK, so the next process can take it over. */
 @Replaces("android.app.ResourcesManager.createAssetManager")
-fun createAssetManager(manager: ResourcesManager, key: ResourcesKey, supplier: Any?): AssetManager? {
+fun createAssetManager(
+    manager: ResourcesManager,
+    key: ResourcesKey,
+    supplier: Any?,
+): AssetManager? {
     val spare = synchronized(spareAssets) { spareAssets.firstOrNull { it.first == key }?.also(spareAssets::remove) }
     val assets = spare?.second ?: manager.call(originalOf("createAssetManager"), key, supplier) as AssetManager? ?: return null
     val apks = assets.apkAssets
@@ -53,7 +58,10 @@ private val pixelBytes = AtomicLong()
 
 /** The JVM cannot see how much native memory hangs on its small objects. */
 @After("android.graphics.Bitmap.<init>")
-fun countPixels(bitmap: Bitmap, @Suppress("UNUSED_PARAMETER") handle: Long) {
+fun countPixels(
+    bitmap: Bitmap,
+    @Suppress("UNUSED_PARAMETER") handle: Long,
+) {
     if (pixelBytes.addAndGet(4L * bitmap.width * bitmap.height) < PIXEL_BYTES_PER_COLLECTION) return
     pixelBytes.set(0)
     DeviceThreads.execute(System::gc)

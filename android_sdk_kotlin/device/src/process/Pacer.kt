@@ -10,9 +10,14 @@ import java.util.concurrent.locks.LockSupport
 import java.util.function.LongPredicate
 
 /** Decides how time passes. It runs on the main thread, each time that thread has nothing to do. */
-class Pacer(private val process: AppProcess) {
+class Pacer(
+    private val process: AppProcess,
+) {
     /** Skips timers for [timers], and animations for up to [limit]. */
-    private class Settling(timers: Long, limit: Long) {
+    private class Settling(
+        timers: Long,
+        limit: Long,
+    ) {
         val done = CompletableFuture<Unit>()
         var quietAt = Clock.nanos() + timers
         val limitAt = Clock.nanos() + limit
@@ -47,7 +52,10 @@ class Pacer(private val process: AppProcess) {
     }
 
     /** Lets timers due within [timers] fire and animations end, but skips no more than [limit]. */
-    fun settle(timers: Long = TIMER_HORIZON, limit: Long = ANIMATION_LIMIT) {
+    fun settle(
+        timers: Long = TIMER_HORIZON,
+        limit: Long = ANIMATION_LIMIT,
+    ) {
         val request = Settling(timers, limit)
         settling = request
         process.mainLoop?.wake()
@@ -57,7 +65,10 @@ class Pacer(private val process: AppProcess) {
     /** Runs exactly this much time, as between two points of a gesture. */
     fun pass(duration: Long) = settle(duration, duration)
 
-    fun beforeWaiting(loop: EventLoop, deadline: Long): Long {
+    fun beforeWaiting(
+        loop: EventLoop,
+        deadline: Long,
+    ): Long {
         val request = settling ?: return followWall(deadline)
         if (!request.hasPumped) {
             request.hasPumped = true

@@ -13,9 +13,10 @@ import java.util.concurrent.ThreadPoolExecutor
 private val deviceGroup = ThreadGroup("device")
 
 /** Runs the device's own work, on threads that belong to no app. */
-val DeviceThreads: ExecutorService = Executors.newCachedThreadPool { task ->
-    Thread(deviceGroup, task, "device", 0, false).apply { contextClassLoader = ClassLoader.getSystemClassLoader() }
-}
+val DeviceThreads: ExecutorService =
+    Executors.newCachedThreadPool { task ->
+        Thread(deviceGroup, task, "device", 0, false).apply { contextClassLoader = ClassLoader.getSystemClassLoader() }
+    }
 
 /** Unwinds a thread whose process was killed. */
 class ProcessKilled : Error("The process was killed", null, false, false)
@@ -44,14 +45,23 @@ fun stopThreads(process: AppProcess): List<Thread> {
 private fun stop(thread: Thread) {
     val task = thread.field<Any?>("holder")?.field<Any?>("task")
     when {
-        thread is ForkJoinWorkerThread -> thread.pool.shutdownNow()
-        task?.javaClass?.enclosingClass == ThreadPoolExecutor::class.java -> task.field<ThreadPoolExecutor>("this$0").shutdownNow()
-        thread.javaClass.name == "${Timer::class.java.name}Thread" -> thread.setField("newTasksMayBeScheduled", false).also {
-            thread.field<Any>("queue").let { queue -> synchronized(queue) { queue.setField("size", 0) } }
+        thread is ForkJoinWorkerThread -> {
+            thread.pool.shutdownNow()
+        }
+
+        task?.javaClass?.enclosingClass == ThreadPoolExecutor::class.java -> {
+            task.field<ThreadPoolExecutor>("this$0").shutdownNow()
+        }
+
+        thread.javaClass.name == "${Timer::class.java.name}Thread" -> {
+            thread.setField("newTasksMayBeScheduled", false).also {
+                thread.field<Any>("queue").let { queue -> synchronized(queue) { queue.setField("size", 0) } }
+            }
         }
     }
     thread.interrupt()
 }
 
 /** The JDK starts these once for everyone, in the group of whoever needed them first. */
-fun isSharedThread(thread: Thread) = (thread as? ForkJoinWorkerThread)?.pool === ForkJoinPool.commonPool() || thread.name == "CompletableFutureDelayScheduler"
+fun isSharedThread(thread: Thread) =
+    (thread as? ForkJoinWorkerThread)?.pool === ForkJoinPool.commonPool() || thread.name == "CompletableFutureDelayScheduler"

@@ -3,20 +3,18 @@ package espressogym.device.system
 import android.accessibilityservice.AccessibilityServiceInfo
 import android.accessibilityservice.IAccessibilityServiceClient
 import android.accessibilityservice.IAccessibilityServiceConnection
-import android.graphics.Matrix
 import android.graphics.Region
 import android.os.Bundle
+import android.view.IWindow
 import android.view.KeyEvent
-import android.view.MagnificationSpec
 import android.view.accessibility.AccessibilityEvent
 import android.view.accessibility.AccessibilityManager
 import android.view.accessibility.AccessibilityNodeInfo
 import android.view.accessibility.AccessibilityWindowInfo
-import android.view.accessibility.IAccessibilityInteractionConnection
 import android.view.accessibility.IAccessibilityInteractionConnectionCallback
-import android.view.accessibility.IAccessibilityManager
 import android.view.accessibility.IAccessibilityManagerClient
 import com.android.internal.util.IntPair
+import espressogym.device.link.Replaces
 import espressogym.device.os.Clock
 import espressogym.device.process.AppProcess
 import espressogym.device.process.reportLack
@@ -28,12 +26,15 @@ private const val CONNECTION_ID = 1
  * Answers `IAccessibilityManager` and `IAccessibilityServiceConnection`, for a test's UiAutomation.
  * Accessibility is on only while one is connected.
  */
-class Accessibility(private val process: AppProcess) {
+class Accessibility(
+    private val process: AppProcess,
+) {
     private var service: IAccessibilityServiceClient? = null
-    private var info = AccessibilityServiceInfo().apply {
-        flags = AccessibilityServiceInfo.FLAG_INCLUDE_NOT_IMPORTANT_VIEWS or AccessibilityServiceInfo.FLAG_REPORT_VIEW_IDS
-        capabilities = AccessibilityServiceInfo.CAPABILITY_CAN_RETRIEVE_WINDOW_CONTENT
-    }
+    private var info =
+        AccessibilityServiceInfo().apply {
+            flags = AccessibilityServiceInfo.FLAG_INCLUDE_NOT_IMPORTANT_VIEWS or AccessibilityServiceInfo.FLAG_REPORT_VIEW_IDS
+            capabilities = AccessibilityServiceInfo.CAPABILITY_CAN_RETRIEVE_WINDOW_CONTENT
+        }
     private val managers = ArrayList<IAccessibilityManagerClient>()
     private val windows get() = process.system.windows
     private val state get() = if (service == null) 0 else AccessibilityManager.STATE_FLAG_ACCESSIBILITY_ENABLED
@@ -50,7 +51,8 @@ class Accessibility(private val process: AppProcess) {
         return IntPair.of(state, AccessibilityEvent.TYPES_ALL_MASK)
     }
 
-    fun addAccessibilityInteractionConnection(window: android.view.IWindow) = windows.find(window.asBinder())?.id ?: AccessibilityWindowInfo.UNDEFINED_WINDOW_ID
+    fun addAccessibilityInteractionConnection(window: IWindow) =
+        windows.find(window.asBinder())?.id ?: AccessibilityWindowInfo.UNDEFINED_WINDOW_ID
 
     fun sendAccessibilityEvent(event: AccessibilityEvent) {
         val copy = AccessibilityEvent(event)
@@ -71,7 +73,8 @@ class Accessibility(private val process: AppProcess) {
     fun getWindow(id: Int) = window(id)?.let(::describe)
 
     fun performGlobalAction(action: Int): Boolean {
-        val key = mapOf(1 to KeyEvent.KEYCODE_BACK, 2 to KeyEvent.KEYCODE_HOME)[action] ?: return false.also { reportLack("the system's UI") }
+        val key =
+            mapOf(1 to KeyEvent.KEYCODE_BACK, 2 to KeyEvent.KEYCODE_HOME)[action] ?: return false.also { reportLack("the system's UI") }
         for (phase in listOf(KeyEvent.ACTION_DOWN, KeyEvent.ACTION_UP)) process.system.input.inject(KeyEvent(phase, key), false)
         return true
     }
@@ -86,34 +89,78 @@ class Accessibility(private val process: AppProcess) {
         thread: Long,
         arguments: Bundle?,
     ): Array<String>? {
-        process.system.starter.lastDeparture?.let { reportLack("another app's UI (${it.action})") }
+        process.system.starter.lastDeparture
+            ?.let { reportLack("another app's UI (${it.action})") }
         val window = process.locked { window(windowId) } ?: return null
         window.root.accessibilityInteractionController
-            .findAccessibilityNodeInfoByAccessibilityIdClientThread(node, null, interaction, callback, fetchFlags(), 0, thread, null, null, arguments)
+            .findAccessibilityNodeInfoByAccessibilityIdClientThread(
+                node,
+                null,
+                interaction,
+                callback,
+                fetchFlags(),
+                0,
+                thread,
+                null,
+                null,
+                arguments,
+            )
         return emptyArray()
     }
 
     @Unlocked
-    fun performAccessibilityAction(windowId: Int, node: Long, action: Int, arguments: Bundle?, interaction: Int, callback: IAccessibilityInteractionConnectionCallback, thread: Long): Boolean {
+    fun performAccessibilityAction(
+        windowId: Int,
+        node: Long,
+        action: Int,
+        arguments: Bundle?,
+        interaction: Int,
+        callback: IAccessibilityInteractionConnectionCallback,
+        thread: Long,
+    ): Boolean {
         val window = process.locked { window(windowId) } ?: return false
-        window.root.accessibilityInteractionController.performAccessibilityActionClientThread(node, action, arguments, interaction, callback, fetchFlags(), 0, thread)
+        window.root.accessibilityInteractionController.performAccessibilityActionClientThread(
+            node,
+            action,
+            arguments,
+            interaction,
+            callback,
+            fetchFlags(),
+            0,
+            thread,
+        )
         return true
     }
 
-    private fun fetchFlags() = AccessibilityNodeInfo.FLAG_SERVICE_REQUESTS_REPORT_VIEW_IDS or
-        if (info.flags and AccessibilityServiceInfo.FLAG_INCLUDE_NOT_IMPORTANT_VIEWS == 0) 0 else AccessibilityNodeInfo.FLAG_SERVICE_REQUESTS_INCLUDE_NOT_IMPORTANT_VIEWS
+    private fun fetchFlags() =
+        AccessibilityNodeInfo.FLAG_SERVICE_REQUESTS_REPORT_VIEW_IDS or
+            if (info.flags and AccessibilityServiceInfo.FLAG_INCLUDE_NOT_IMPORTANT_VIEWS ==
+                0
+            ) {
+                0
+            } else {
+                AccessibilityNodeInfo.FLAG_SERVICE_REQUESTS_INCLUDE_NOT_IMPORTANT_VIEWS
+            }
 
-    private fun window(id: Int) = if (id == AccessibilityWindowInfo.ACTIVE_WINDOW_ID) windows.focused else windows.shown().firstOrNull { it.id == id }
+    private fun window(id: Int) =
+        if (id ==
+            AccessibilityWindowInfo.ACTIVE_WINDOW_ID
+        ) {
+            windows.focused
+        } else {
+            windows.shown().firstOrNull { it.id == id }
+        }
 
-    private fun describe(window: Window) = AccessibilityWindowInfo().apply {
-        id = window.id
-        displayId = 0
-        type = AccessibilityWindowInfo.TYPE_APPLICATION
-        isActive = window === windows.focused
-        isFocused = isActive
-        setRegionInScreen(Region(window.frames.frame))
-        setConnectionId(CONNECTION_ID)
-    }
+    private fun describe(window: Window) =
+        AccessibilityWindowInfo().apply {
+            id = window.id
+            displayId = 0
+            type = AccessibilityWindowInfo.TYPE_APPLICATION
+            isActive = window === windows.focused
+            isFocused = isActive
+            setRegionInScreen(Region(window.frames.frame))
+            setConnectionId(CONNECTION_ID)
+        }
 
     private fun setService(client: IAccessibilityServiceClient?) {
         service = client
@@ -122,5 +169,5 @@ class Accessibility(private val process: AppProcess) {
 }
 
 /** Our cache would never hear of changes to windows, so every query goes to the views. */
-@espressogym.device.link.Replaces("android.view.accessibility.AccessibilityCache.isEnabled")
+@Replaces("android.view.accessibility.AccessibilityCache.isEnabled")
 fun isAccessibilityCacheEnabled() = false

@@ -4,19 +4,26 @@ import android.app.ActivityManager.MemoryInfo
 import android.app.ActivityManager.RunningAppProcessInfo
 import android.content.pm.UserInfo
 import android.os.Bundle
+import android.os.Debug
 import espressogym.device.process.APP_UID
 import espressogym.device.process.AppProcess
 
 /** The part of `IActivityManager` that is about the process itself. */
-class ActivityManager(private val process: AppProcess) {
+class ActivityManager(
+    private val process: AppProcess,
+) {
     fun addInstrumentationResults(values: Bundle) = process.instrumentation?.addResults(values)
 
-    fun finishInstrumentation(code: Int, values: Bundle?) {
+    fun finishInstrumentation(
+        code: Int,
+        values: Bundle?,
+    ) {
         process.instrumentation?.finish(code, values)
         process.kill()
     }
 
-    fun getRunningAppProcesses() = listOf(RunningAppProcessInfo(process.info.processName, process.pid, arrayOf(process.info.packageName)).also(::getMyMemoryState))
+    fun getRunningAppProcesses() =
+        listOf(RunningAppProcessInfo(process.info.processName, process.pid, arrayOf(process.info.packageName)).also(::getMyMemoryState))
 
     fun getMyMemoryState(state: RunningAppProcessInfo) {
         state.uid = APP_UID
@@ -28,7 +35,7 @@ class ActivityManager(private val process: AppProcess) {
         memory.availMem = 2L shl 30
     }
 
-    fun getProcessMemoryInfo(pids: IntArray) = Array(pids.size) { android.os.Debug.MemoryInfo() }
+    fun getProcessMemoryInfo(pids: IntArray) = Array(pids.size) { Debug.MemoryInfo() }
 
     fun getConfiguration() = process.system.display.configuration()
 

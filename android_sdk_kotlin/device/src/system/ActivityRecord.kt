@@ -1,7 +1,6 @@
 package espressogym.device.system
 
 import android.app.ResultInfo
-import android.app.servertransaction.ActivityLifecycleItem
 import android.app.servertransaction.ClientTransaction
 import android.app.servertransaction.ClientTransactionItem
 import android.content.Intent
@@ -15,16 +14,29 @@ import espressogym.device.os.setField
 import espressogym.device.os.setFields
 import espressogym.device.process.AppProcess
 
-class Task(val id: Int, val affinity: String?) {
+class Task(
+    val id: Int,
+    val affinity: String?,
+) {
     val activities = ArrayList<ActivityRecord>()
     val living get() = activities.filter { !it.isFinishing }
 }
 
 /** Who waits for an activity's result. */
-class ResultTarget(val activity: ActivityRecord, val who: String?, val requestCode: Int)
+class ResultTarget(
+    val activity: ActivityRecord,
+    val who: String?,
+    val requestCode: Int,
+)
 
 /** The system's side of one activity. It is also the activity's token. */
-class ActivityRecord(private val process: AppProcess, val info: ActivityInfo, val intent: Intent, val task: Task, var resultTarget: ResultTarget?) : Token() {
+class ActivityRecord(
+    private val process: AppProcess,
+    val info: ActivityInfo,
+    val intent: Intent,
+    val task: Task,
+    var resultTarget: ResultTarget?,
+) : Token() {
     enum class State { NEW, RESUMED, PAUSED, STOPPED, DESTROYED }
 
     var state = State.NEW
@@ -42,7 +54,11 @@ class ActivityRecord(private val process: AppProcess, val info: ActivityInfo, va
 
     override fun toString() = "ActivityRecord{${Integer.toHexString(System.identityHashCode(this))} u0 $name t${task.id}}"
 
-    fun addResult(target: ResultTarget, code: Int, data: Intent?) {
+    fun addResult(
+        target: ResultTarget,
+        code: Int,
+        data: Intent?,
+    ) {
         results.add(ResultInfo(target.who, target.requestCode, code, data?.parcelled()))
     }
 
@@ -51,10 +67,11 @@ class ActivityRecord(private val process: AppProcess, val info: ActivityInfo, va
     }
 
     fun resume() {
-        val deliveries = listOfNotNull(
-            item("ActivityResultItem", "mResultInfoList" to results.toList()).takeIf { results.isNotEmpty() },
-            item("NewIntentItem", "mIntents" to newIntents.toList(), "mResume" to true).takeIf { newIntents.isNotEmpty() },
-        )
+        val deliveries =
+            listOfNotNull(
+                item("ActivityResultItem", "mResultInfoList" to results.toList()).takeIf { results.isNotEmpty() },
+                item("NewIntentItem", "mIntents" to newIntents.toList(), "mResume" to true).takeIf { newIntents.isNotEmpty() },
+            )
         results.clear()
         newIntents.clear()
         moveTo(State.RESUMED, deliveries, item("ResumeActivityItem"))
@@ -79,13 +96,26 @@ class ActivityRecord(private val process: AppProcess, val info: ActivityInfo, va
         val changes = configuration.diffPublicOnly(next)
         if (state == State.NEW || configuration.diff(next) == 0) return
         configuration = next
-        if (changes and info.realConfigChanged.inv() == 0) return send(listOf(item("ActivityConfigurationChangeItem", "mConfiguration" to Configuration(next)).withWindowInfo()))
-        val relaunch = item("ActivityRelaunchItem", "mConfigChanges" to changes, "mConfig" to MergedConfiguration(next, next)).withWindowInfo()
+        if (changes and info.realConfigChanged.inv() ==
+            0
+        ) {
+            return send(listOf(item("ActivityConfigurationChangeItem", "mConfiguration" to Configuration(next)).withWindowInfo()))
+        }
+        val relaunch =
+            item(
+                "ActivityRelaunchItem",
+                "mConfigChanges" to changes,
+                "mConfig" to MergedConfiguration(next, next),
+            ).withWindowInfo()
         send(listOf(relaunch), item(if (state == State.RESUMED) "ResumeActivityItem" else "PauseActivityItem"))
         if (state != State.RESUMED) state = State.PAUSED
     }
 
-    private fun moveTo(next: State, deliveries: List<ClientTransactionItem>, request: ClientTransactionItem) {
+    private fun moveTo(
+        next: State,
+        deliveries: List<ClientTransactionItem>,
+        request: ClientTransactionItem,
+    ) {
         send(listOfNotNull(if (state == State.NEW) launchItem() else null) + deliveries, request)
         state = next
     }
@@ -104,22 +134,35 @@ class ActivityRecord(private val process: AppProcess, val info: ActivityInfo, va
         ).withWindowInfo()
     }
 
-    private fun item(name: String, vararg fields: Pair<String, Any?>) = transactionItem(name, *fields).also {
+    private fun item(
+        name: String,
+        vararg fields: Pair<String, Any?>,
+    ) = transactionItem(name, *fields).also {
         if (Device.apiLevel >= 35) it.setField("mActivityToken", this)
     }
 
-    private fun ClientTransactionItem.withWindowInfo() = apply {
-        if (Device.apiLevel >= 35) setField("mActivityWindowInfo", Class.forName("android.window.ActivityWindowInfo").construct())
-    }
+    private fun ClientTransactionItem.withWindowInfo() =
+        apply {
+            if (Device.apiLevel >= 35) setField("mActivityWindowInfo", Class.forName("android.window.ActivityWindowInfo").construct())
+        }
 
-    private fun send(items: List<ClientTransactionItem>, request: ClientTransactionItem? = null) = process.schedule(this, items, request)
+    private fun send(
+        items: List<ClientTransactionItem>,
+        request: ClientTransactionItem? = null,
+    ) = process.schedule(this, items, request)
 }
 
 /** Built field by field, because the factories differ between API levels. */
-fun transactionItem(name: String, vararg fields: Pair<String, Any?>) =
-    (Class.forName("android.app.servertransaction.$name").construct() as ClientTransactionItem).apply { setFields(*fields) }
+fun transactionItem(
+    name: String,
+    vararg fields: Pair<String, Any?>,
+) = (Class.forName("android.app.servertransaction.$name").construct() as ClientTransactionItem).apply { setFields(*fields) }
 
-fun AppProcess.schedule(activity: ActivityRecord?, items: List<ClientTransactionItem>, request: ClientTransactionItem? = null) {
+fun AppProcess.schedule(
+    activity: ActivityRecord?,
+    items: List<ClientTransactionItem>,
+    request: ClientTransactionItem? = null,
+) {
     val transaction = ClientTransaction::class.java.construct()
     transaction.setFields("mClient" to app, "mActivityToken" to activity)
     if (Device.apiLevel >= 35) {

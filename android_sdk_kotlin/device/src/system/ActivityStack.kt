@@ -7,7 +7,9 @@ import espressogym.device.process.AppProcess
 import espressogym.device.system.ActivityRecord.State
 
 /** The tasks and their activities. Each change ends in [update], which moves every activity to its due state. */
-class ActivityStack(private val process: AppProcess) {
+class ActivityStack(
+    private val process: AppProcess,
+) {
     private val home = Task(1, null)
     private var lastTaskId = home.id
 
@@ -40,7 +42,11 @@ class ActivityStack(private val process: AppProcess) {
         update()
     }
 
-    fun finish(activity: ActivityRecord, code: Int = Activity.RESULT_CANCELED, data: Intent? = null) {
+    fun finish(
+        activity: ActivityRecord,
+        code: Int = Activity.RESULT_CANCELED,
+        data: Intent? = null,
+    ) {
         if (activity.isFinishing) return
         activity.isFinishing = true
         activity.resultTarget?.let { it.activity.addResult(it, code, data) }
@@ -63,7 +69,11 @@ class ActivityStack(private val process: AppProcess) {
         all.filter { it !in visible }.forEach { it.isVisible = false }
         process.system.windows.update()
         // As on a phone, the others stop once the new one has settled, or has had time to.
-        if (resumes) process.post(IDLE_TIMEOUT_MILLIS) { process.locked(::retire) } else if (!awaitsIdle || top == null) retire()
+        if (resumes) {
+            process.post(IDLE_TIMEOUT_MILLIS) { process.locked(::retire) }
+        } else if (!awaitsIdle || top == null) {
+            retire()
+        }
         awaitsIdle = awaitsIdle || resumes
     }
 
@@ -73,7 +83,8 @@ class ActivityStack(private val process: AppProcess) {
     fun retire() {
         awaitsIdle = false
         for (activity in all.filter { !it.isVisible }) {
-            val keepsHistory = activity.info.flags and ActivityInfo.FLAG_NO_HISTORY == 0 && activity.intent.flags and Intent.FLAG_ACTIVITY_NO_HISTORY == 0
+            val keepsHistory =
+                activity.info.flags and ActivityInfo.FLAG_NO_HISTORY == 0 && activity.intent.flags and Intent.FLAG_ACTIVITY_NO_HISTORY == 0
             if (!keepsHistory) finish(activity)
             if (activity.isFinishing) {
                 activity.destroy()

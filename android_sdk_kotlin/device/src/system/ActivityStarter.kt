@@ -12,18 +12,30 @@ import espressogym.device.os.Logcat
 import espressogym.device.process.AppProcess
 
 /** Answers `IActivityTaskManager`: decides where a started activity goes. */
-class ActivityStarter(private val process: AppProcess) {
+class ActivityStarter(
+    private val process: AppProcess,
+) {
     private val stack get() = process.system.stack
 
     /** The last intent that only another app could have served. */
     var lastDeparture: Intent? = null
 
-    fun startActivity(intent: Intent, type: String?, caller: IBinder?, who: String?, requestCode: Int): Int {
+    fun startActivity(
+        intent: Intent,
+        type: String?,
+        caller: IBinder?,
+        who: String?,
+        requestCode: Int,
+    ): Int {
         val source = caller as? ActivityRecord
         return start(intent.parcelled(), type, source, source?.takeIf { requestCode >= 0 }?.let { ResultTarget(it, who, requestCode) })
     }
 
-    fun startActivities(intents: Array<Intent>, types: Array<String?>, caller: IBinder?): Int {
+    fun startActivities(
+        intents: Array<Intent>,
+        types: Array<String?>,
+        caller: IBinder?,
+    ): Int {
         var source = caller as? ActivityRecord
         for ((intent, type) in intents.zip(types)) {
             val status = start(intent.parcelled(), type, source, null)
@@ -33,39 +45,72 @@ class ActivityStarter(private val process: AppProcess) {
         return ActivityManager.START_SUCCESS
     }
 
-    fun startActivityIntentSender(sender: IIntentSender, @Suppress("UNUSED_PARAMETER") allowlist: IBinder?, fillIn: Intent?, type: String?, caller: IBinder?, who: String?, requestCode: Int) =
-        startActivity((sender as PendingIntentRecord).filledIn(fillIn), type, caller, who, requestCode)
+    fun startActivityIntentSender(
+        sender: IIntentSender,
+        @Suppress("UNUSED_PARAMETER") allowlist: IBinder?,
+        fillIn: Intent?,
+        type: String?,
+        caller: IBinder?,
+        who: String?,
+        requestCode: Int,
+    ) = startActivity((sender as PendingIntentRecord).filledIn(fillIn), type, caller, who, requestCode)
 
-    fun getTasks() = stack.tasks.filter { it.living.isNotEmpty() }.asReversed().map { task ->
-        ActivityManager.RunningTaskInfo().apply {
-            taskId = task.id
-            baseActivity = task.living.first().intent.component
-            topActivity = task.living.last().intent.component
-            numActivities = task.living.size
+    fun getTasks() =
+        stack.tasks.filter { it.living.isNotEmpty() }.asReversed().map { task ->
+            ActivityManager.RunningTaskInfo().apply {
+                taskId = task.id
+                baseActivity =
+                    task.living
+                        .first()
+                        .intent.component
+                topActivity =
+                    task.living
+                        .last()
+                        .intent.component
+                numActivities = task.living.size
+            }
         }
-    }
 
     fun supportsMultiWindow() = false
 
-    fun start(intent: Intent, type: String?, source: ActivityRecord?, resultTarget: ResultTarget?): Int {
+    fun start(
+        intent: Intent,
+        type: String?,
+        source: ActivityRecord?,
+        resultTarget: ResultTarget?,
+    ): Int {
         Logcat.write(Log.INFO, "ActivityTaskManager", "START u0 {${intent.toShortString(false, true, true, false)}}")
         val packages = process.system.packages
-        val info = packages.activities(intent, type, PackageManager.MATCH_DEFAULT_ONLY.toLong()).firstOrNull { process.hosts(it.packageName) }
+        val info =
+            packages
+                .activities(
+                    intent,
+                    type,
+                    PackageManager.MATCH_DEFAULT_ONLY.toLong(),
+                ).firstOrNull { process.hosts(it.packageName) }
         var target = resultTarget
-        if (intent.has(Intent.FLAG_ACTIVITY_FORWARD_RESULT) && source != null) target = source.resultTarget.also { source.resultTarget = null }
-        val status = when {
-            info != null -> place(intent.setComponent(info.componentName), info, source, target)
-            intent.action == PackageManager.ACTION_REQUEST_PERMISSIONS && target != null -> askForPermissions(intent, target)
-            intent.hasCategory(Intent.CATEGORY_HOME) -> ActivityManager.START_SUCCESS.also { stack.goHome() }
-            packages.otherAppFor(intent) != null -> leaveAndReturn(intent, target)
-            intent.component != null -> ActivityManager.START_CLASS_NOT_FOUND
-            else -> ActivityManager.START_INTENT_NOT_RESOLVED
+        if (intent.has(Intent.FLAG_ACTIVITY_FORWARD_RESULT) &&
+            source != null
+        ) {
+            target = source.resultTarget.also { source.resultTarget = null }
         }
+        val status =
+            when {
+                info != null -> place(intent.setComponent(info.componentName), info, source, target)
+                intent.action == PackageManager.ACTION_REQUEST_PERMISSIONS && target != null -> askForPermissions(intent, target)
+                intent.hasCategory(Intent.CATEGORY_HOME) -> ActivityManager.START_SUCCESS.also { stack.goHome() }
+                packages.otherAppFor(intent) != null -> leaveAndReturn(intent, target)
+                intent.component != null -> ActivityManager.START_CLASS_NOT_FOUND
+                else -> ActivityManager.START_INTENT_NOT_RESOLVED
+            }
         stack.update()
         return status
     }
 
-    private fun askForPermissions(intent: Intent, target: ResultTarget): Int {
+    private fun askForPermissions(
+        intent: Intent,
+        target: ResultTarget,
+    ): Int {
         stack.covered = target.activity
         process.system.permissions.request(intent) { code, data ->
             stack.covered = null
@@ -76,16 +121,26 @@ class ActivityStarter(private val process: AppProcess) {
     }
 
     /** There is no other app, so it is as if the user had backed out of it at once. */
-    private fun leaveAndReturn(intent: Intent, target: ResultTarget?): Int {
+    private fun leaveAndReturn(
+        intent: Intent,
+        target: ResultTarget?,
+    ): Int {
         lastDeparture = intent
         stack.resumed?.pause()
         target?.activity?.addResult(target, Activity.RESULT_CANCELED, null)
         return ActivityManager.START_SUCCESS
     }
 
-    private fun place(intent: Intent, info: ActivityInfo, source: ActivityRecord?, resultTarget: ResultTarget?): Int {
+    private fun place(
+        intent: Intent,
+        info: ActivityInfo,
+        source: ActivityRecord?,
+        resultTarget: ResultTarget?,
+    ): Int {
         val isSingle = info.launchMode >= ActivityInfo.LAUNCH_SINGLE_TASK
-        val wantsOwnTask = source == null || source.info.launchMode == ActivityInfo.LAUNCH_SINGLE_INSTANCE || intent.has(Intent.FLAG_ACTIVITY_NEW_TASK) || isSingle
+        val wantsOwnTask =
+            source == null || source.info.launchMode == ActivityInfo.LAUNCH_SINGLE_INSTANCE || intent.has(Intent.FLAG_ACTIVITY_NEW_TASK) ||
+                isSingle
         val task = if (wantsOwnTask) findTask(intent, info) else source!!.task
         val wasInFront = stack.top?.task === task
         stack.moveToFront(task)
@@ -117,14 +172,23 @@ class ActivityStarter(private val process: AppProcess) {
         return ActivityManager.START_SUCCESS
     }
 
-    private fun findTask(intent: Intent, info: ActivityInfo): Task {
+    private fun findTask(
+        intent: Intent,
+        info: ActivityInfo,
+    ): Task {
         val candidates = stack.tasks.filter { it.living.isNotEmpty() }.asReversed()
-        val own = candidates.firstOrNull { it.living.first().intent.component == intent.component }
-        val found = when {
-            info.launchMode >= ActivityInfo.LAUNCH_SINGLE_INSTANCE -> own
-            intent.has(Intent.FLAG_ACTIVITY_MULTIPLE_TASK) && info.launchMode != ActivityInfo.LAUNCH_SINGLE_TASK -> null
-            else -> own ?: candidates.firstOrNull { it.affinity != null && it.affinity == info.taskAffinity }
-        }
+        val own =
+            candidates.firstOrNull {
+                it.living
+                    .first()
+                    .intent.component == intent.component
+            }
+        val found =
+            when {
+                info.launchMode >= ActivityInfo.LAUNCH_SINGLE_INSTANCE -> own
+                intent.has(Intent.FLAG_ACTIVITY_MULTIPLE_TASK) && info.launchMode != ActivityInfo.LAUNCH_SINGLE_TASK -> null
+                else -> own ?: candidates.firstOrNull { it.affinity != null && it.affinity == info.taskAffinity }
+            }
         return found ?: stack.newTask(info.taskAffinity.takeIf { info.launchMode != ActivityInfo.LAUNCH_SINGLE_INSTANCE })
     }
 

@@ -14,7 +14,9 @@ import espressogym.device.window.Compositor
 import java.io.File
 
 /** Answers `IUiAutomationConnection`: what a test may do with the shell's rights. */
-class Automation(private val process: AppProcess) {
+class Automation(
+    private val process: AppProcess,
+) {
     val connection get() = remote(IUiAutomationConnection::class.java)
 
     @Unlocked
@@ -23,21 +25,35 @@ class Automation(private val process: AppProcess) {
     fun disconnect() = process.system.accessibility.disconnect()
 
     @Unlocked
-    fun injectInputEvent(event: InputEvent, waits: Boolean) = process.system.input.inject(event, waits)
+    fun injectInputEvent(
+        event: InputEvent,
+        waits: Boolean,
+    ) = process.system.input.inject(event, waits)
 
     fun setRotation(rotation: Int): Boolean {
-        if (rotation != UiAutomation.ROTATION_FREEZE_CURRENT) process.system.display.lockedRotation = rotation.takeIf { it != UiAutomation.ROTATION_UNFREEZE }
+        if (rotation !=
+            UiAutomation.ROTATION_FREEZE_CURRENT
+        ) {
+            process.system.display.lockedRotation =
+                rotation.takeIf { it != UiAutomation.ROTATION_UNFREEZE }
+        }
         process.system.onSettingsChanged()
         return true
     }
 
     @Unlocked
-    fun grantRuntimePermission(packageName: String, permission: String) {
+    fun grantRuntimePermission(
+        packageName: String,
+        permission: String,
+    ) {
         runInShell("pm", "grant", packageName, permission)
     }
 
     @Unlocked
-    fun revokeRuntimePermission(packageName: String, permission: String) {
+    fun revokeRuntimePermission(
+        packageName: String,
+        permission: String,
+    ) {
         runInShell("pm", "revoke", packageName, permission)
     }
 

@@ -28,8 +28,15 @@ private val ABSENT_SERVICES = setOf("autofill", "content_capture", "translation"
  * and by type. So it names only what it uses, and fits each API level. Any other call answers
  * with an empty value.
  */
-private class Endpoint(private val type: Class<*>) : Binder(), InvocationHandler {
-    private class Route(val service: Int, val target: Method, val picks: List<Int>) {
+private class Endpoint(
+    private val type: Class<*>,
+) : Binder(),
+    InvocationHandler {
+    private class Route(
+        val service: Int,
+        val target: Method,
+        val picks: List<Int>,
+    ) {
         val isUnlocked = target.isAnnotationPresent(Unlocked::class.java)
     }
 
@@ -39,20 +46,30 @@ private class Endpoint(private val type: Class<*>) : Binder(), InvocationHandler
 
     override fun queryLocalInterface(descriptor: String) = proxy
 
-    override fun invoke(proxy: Any, method: Method, arguments: Array<Any?>?): Any? {
+    override fun invoke(
+        proxy: Any,
+        method: Method,
+        arguments: Array<Any?>?,
+    ): Any? {
         if (method.declaringClass == Any::class.java) return method.call(this, arguments.orEmpty())
         if (method.name == "asBinder") return this
         checkAlive()
         val process = AppProcess.current
         val services = process?.system?.servicesFor(typeName) ?: return emptyValue(method.returnType)
-        val route = routes.getOrPut(method) { services.indices.mapNotNull { route(services, it, method) } }.firstOrNull() ?: return emptyValue(method.returnType)
+        val route =
+            routes.getOrPut(method) { services.indices.mapNotNull { route(services, it, method) } }.firstOrNull()
+                ?: return emptyValue(method.returnType)
         val service = services[route.service]
         val picked = Array(route.picks.size) { arguments!![route.picks[it]] }
         val result = if (route.isUnlocked) route.target.call(service, picked) else process.locked { route.target.call(service, picked) }
         return if (route.target.returnType == Void.TYPE) emptyValue(method.returnType) else result
     }
 
-    private fun route(services: List<Any>, index: Int, method: Method) = services[index].javaClass.methods.filter { it.name == method.name }.firstNotNullOfOrNull { target ->
+    private fun route(
+        services: List<Any>,
+        index: Int,
+        method: Method,
+    ) = services[index].javaClass.methods.filter { it.name == method.name }.firstNotNullOfOrNull { target ->
         val offered = method.parameterTypes.withIndex().iterator()
         val picks = target.parameterTypes.map { wanted -> offered.asSequence().firstOrNull { wanted.isAssignableFrom(it.value) }?.index }
         if (null in picks) null else Route(index, target, picks.filterNotNull())
@@ -63,16 +80,46 @@ private val endpoints = ConcurrentHashMap<Class<*>, Endpoint>()
 
 fun <T> remote(type: Class<T>): T = type.cast(endpoints.getOrPut(type) { Endpoint(type) }.proxy)
 
-private fun emptyValue(type: Class<*>): Any? = when {
-    type == Void.TYPE -> null
-    type.isPrimitive -> java.lang.reflect.Array.get(java.lang.reflect.Array.newInstance(type, 1), 0)
-    type.isArray -> java.lang.reflect.Array.newInstance(type.componentType, 0)
-    type == List::class.java -> ArrayList<Any>()
-    type == Map::class.java -> HashMap<Any, Any>()
-    type == ParceledListSlice::class.java -> ParceledListSlice.emptyList<Parcelable>()
-    IInterface::class.java.isAssignableFrom(type) -> remote(type)
-    else -> null
-}
+private fun emptyValue(type: Class<*>): Any? =
+    when {
+        type == Void.TYPE -> {
+            null
+        }
+
+        type.isPrimitive -> {
+            java.lang.reflect.Array
+                .get(
+                    java.lang.reflect.Array
+                        .newInstance(type, 1),
+                    0,
+                )
+        }
+
+        type.isArray -> {
+            java.lang.reflect.Array
+                .newInstance(type.componentType, 0)
+        }
+
+        type == List::class.java -> {
+            ArrayList<Any>()
+        }
+
+        type == Map::class.java -> {
+            HashMap<Any, Any>()
+        }
+
+        type == ParceledListSlice::class.java -> {
+            ParceledListSlice.emptyList<Parcelable>()
+        }
+
+        IInterface::class.java.isAssignableFrom(type) -> {
+            remote(type)
+        }
+
+        else -> {
+            null
+        }
+    }
 
 private object AnyService : Binder() {
     override fun queryLocalInterface(descriptor: String) = remote(Class.forName(descriptor)) as IInterface

@@ -13,12 +13,22 @@ import espressogym.device.process.APP_UID
 import espressogym.device.process.AppProcess
 
 /** The part of `INotificationManager` that shows toasts, one after another. */
-class Toasts(private val process: AppProcess) {
-    private class Queued(val token: IBinder, val view: ITransientNotification, val millis: Long)
+class Toasts(
+    private val process: AppProcess,
+) {
+    private class Queued(
+        val token: IBinder,
+        val view: ITransientNotification,
+        val millis: Long,
+    )
 
     private val queue = ArrayDeque<Queued>()
 
-    fun enqueueToast(token: IBinder, view: ITransientNotification, duration: Int): Boolean {
+    fun enqueueToast(
+        token: IBinder,
+        view: ITransientNotification,
+        duration: Int,
+    ): Boolean {
         if (queue.size >= MAX_QUEUED || queue.any { it.token === token }) return false
         queue.add(Queued(token, view, if (duration == Toast.LENGTH_LONG) 3500 else 2000))
         if (queue.size == 1) showFirst()
@@ -50,27 +60,62 @@ class Toasts(private val process: AppProcess) {
 
 /** Keeps notifications and their channels for the app to read back. No shade shows them. */
 @Suppress("UNUSED_PARAMETER")
-class Notifications(private val process: AppProcess) {
+class Notifications(
+    private val process: AppProcess,
+) {
     private val channels = LinkedHashMap<String, NotificationChannel>()
     private val posted = LinkedHashMap<Pair<String?, Int>, StatusBarNotification>()
 
-    fun areNotificationsEnabled() = process.info.targetSdkVersion < 33 || isGranted(process.info.packageName, android.Manifest.permission.POST_NOTIFICATIONS)
+    fun areNotificationsEnabled() =
+        process.info.targetSdkVersion < 33 || isGranted(process.info.packageName, android.Manifest.permission.POST_NOTIFICATIONS)
 
     fun createNotificationChannels(list: ParceledListSlice<NotificationChannel>) = list.list.forEach { channels.putIfAbsent(it.id, it) }
 
     fun getNotificationChannels() = ParceledListSlice(channels.values.toList())
 
-    fun getNotificationChannel(caller: String?, owner: String?, id: String?) = channels[id]
+    fun getNotificationChannel(
+        caller: String?,
+        owner: String?,
+        id: String?,
+    ) = channels[id]
 
-    fun deleteNotificationChannel(owner: String?, id: String?) {
+    fun deleteNotificationChannel(
+        owner: String?,
+        id: String?,
+    ) {
         channels.remove(id)
     }
 
-    fun enqueueNotificationWithTag(owner: String?, caller: String?, tag: String?, id: Int, notification: Notification) {
-        if (areNotificationsEnabled()) posted[tag to id] = StatusBarNotification(owner, caller, id, tag, APP_UID, process.pid, notification, Process.myUserHandle(), null, Clock.epochMillis())
+    fun enqueueNotificationWithTag(
+        owner: String?,
+        caller: String?,
+        tag: String?,
+        id: Int,
+        notification: Notification,
+    ) {
+        if (areNotificationsEnabled()) {
+            posted[tag to id] =
+                StatusBarNotification(
+                    owner,
+                    caller,
+                    id,
+                    tag,
+                    APP_UID,
+                    process.pid,
+                    notification,
+                    Process.myUserHandle(),
+                    null,
+                    Clock.epochMillis(),
+                )
+        }
     }
 
-    fun cancelNotificationWithTag(owner: String?, caller: String?, tag: String?, id: Int) {
+    fun cancelNotificationWithTag(
+        owner: String?,
+        caller: String?,
+        tag: String?,
+        id: Int,
+    ) {
         posted.remove(tag to id)
     }
 

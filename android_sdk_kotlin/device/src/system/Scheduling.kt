@@ -1,37 +1,55 @@
 package espressogym.device.system
 
 import android.app.AlarmManager
+import android.app.IAlarmCompleteListener
 import android.app.IAlarmListener
+import android.app.IServiceConnection
 import android.app.PendingIntent
 import android.app.job.IJobCallback
 import android.app.job.IJobService
 import android.app.job.JobInfo
 import android.app.job.JobParameters
 import android.app.job.JobScheduler
+import android.content.ComponentName
 import android.content.Context
 import android.content.Intent
 import android.content.pm.ParceledListSlice
+import android.os.Binder
 import android.os.IBinder
 import espressogym.device.os.Clock
 import espressogym.device.process.AppProcess
 
 /** Answers `IAlarmManager`. Alarms end with the process, as after a force-stop. */
-class Alarms(private val process: AppProcess) {
+class Alarms(
+    private val process: AppProcess,
+) {
     private val latest = HashMap<Any, Any>()
 
-    fun set(type: Int, moment: Long, @Suppress("UNUSED_PARAMETER") window: Long, interval: Long, operation: PendingIntent?, listener: IAlarmListener?) {
+    fun set(
+        type: Int,
+        moment: Long,
+        @Suppress("UNUSED_PARAMETER") window: Long,
+        interval: Long,
+        operation: PendingIntent?,
+        listener: IAlarmListener?,
+    ) {
         val key = operation ?: listener!!
         val alarm = Any().also { latest[key] = it }
-        fun ringAfter(millis: Long): Unit = process.post(millis) {
-            if (process.locked { latest[key] } !== alarm) return@post
-            runCatching { operation?.send() }
-            listener?.doAlarm(android.app.IAlarmCompleteListener.Default())
-            if (interval > 0) ringAfter(maxOf(interval, MIN_INTERVAL_MILLIS))
-        }
+
+        fun ringAfter(millis: Long): Unit =
+            process.post(millis) {
+                if (process.locked { latest[key] } !== alarm) return@post
+                runCatching { operation?.send() }
+                listener?.doAlarm(IAlarmCompleteListener.Default())
+                if (interval > 0) ringAfter(maxOf(interval, MIN_INTERVAL_MILLIS))
+            }
         ringAfter(moment - if (type == AlarmManager.RTC || type == AlarmManager.RTC_WAKEUP) Clock.epochMillis() else Clock.millis())
     }
 
-    fun remove(operation: PendingIntent?, listener: IAlarmListener?) {
+    fun remove(
+        operation: PendingIntent?,
+        listener: IAlarmListener?,
+    ) {
         latest.remove(operation ?: listener)
     }
 
@@ -43,7 +61,9 @@ class Alarms(private val process: AppProcess) {
 }
 
 /** Answers `IJobScheduler`. Every constraint but the delay counts as met. */
-class Jobs(private val process: AppProcess) {
+class Jobs(
+    private val process: AppProcess,
+) {
     private val pending = LinkedHashMap<Int, JobInfo>()
 
     fun schedule(job: JobInfo): Int {
@@ -64,25 +84,54 @@ class Jobs(private val process: AppProcess) {
 
     fun getAllPendingJobs() = hashMapOf<String?, Any>(null to getAllPendingJobsInNamespace())
 
-    private inner class Run(private val job: JobInfo) : android.app.IServiceConnection.Default() {
+    private inner class Run(
+        private val job: JobInfo,
+    ) : IServiceConnection.Default() {
         private val token = Token()
-        private val callback = object : IJobCallback.Default() {
-            override fun asBinder(): IBinder = android.os.Binder().also { it.attachInterface(this, IJobCallback::class.java.name) }
+        private val callback =
+            object : IJobCallback.Default() {
+                override fun asBinder(): IBinder = Binder().also { it.attachInterface(this, IJobCallback::class.java.name) }
 
-            override fun acknowledgeStartMessage(id: Int, isOngoing: Boolean) = if (isOngoing) Unit else jobFinished(id, false)
+                override fun acknowledgeStartMessage(
+                    id: Int,
+                    isOngoing: Boolean,
+                ) = if (isOngoing) Unit else jobFinished(id, false)
 
-            override fun jobFinished(id: Int, reschedules: Boolean) = process.locked<Unit> {
-                if (!job.isPeriodic) pending.remove(id, job)
-                process.system.services.unbindService(this@Run)
+                override fun jobFinished(
+                    id: Int,
+                    reschedules: Boolean,
+                ) = process.locked<Unit> {
+                    if (!job.isPeriodic) pending.remove(id, job)
+                    process.system.services.unbindService(this@Run)
+                }
             }
-        }
 
-        fun start() = process.system.services.bindServiceInstance(Intent().setComponent(job.service), null, this, Context.BIND_AUTO_CREATE.toLong())
+        fun start() =
+            process.system.services.bindServiceInstance(Intent().setComponent(job.service), null, this, Context.BIND_AUTO_CREATE.toLong())
 
         override fun asBinder() = token
 
-        override fun connected(name: android.content.ComponentName?, service: IBinder?, isDead: Boolean) {
-            val parameters = JobParameters(callback.asBinder(), null, job.id, job.extras, job.transientExtras, null, 0, false, false, false, null, null, null)
+        override fun connected(
+            name: ComponentName?,
+            service: IBinder?,
+            isDead: Boolean,
+        ) {
+            val parameters =
+                JobParameters(
+                    callback.asBinder(),
+                    null,
+                    job.id,
+                    job.extras,
+                    job.transientExtras,
+                    null,
+                    0,
+                    false,
+                    false,
+                    false,
+                    null,
+                    null,
+                    null,
+                )
             IJobService.Stub.asInterface(service).startJob(parameters)
         }
     }

@@ -6,10 +6,15 @@ import android.content.IOnPrimaryClipChangedListener
 import android.content.pm.UserInfo
 import android.content.res.Configuration
 import android.net.ConnectivityManager
+import android.net.LinkProperties
 import android.net.Network
 import android.net.NetworkCapabilities
 import android.net.NetworkInfo
+import android.net.NetworkRequest
 import android.os.Bundle
+import android.os.LocaleList
+import android.os.Message
+import android.os.Messenger
 import android.os.Process
 import android.os.storage.StorageVolume
 import com.android.internal.inputmethod.InputBindResult
@@ -17,7 +22,9 @@ import espressogym.device.Device
 import espressogym.device.process.AppProcess
 
 /** Answers `IClipboard`. */
-class Clipboard(private val process: AppProcess) {
+class Clipboard(
+    private val process: AppProcess,
+) {
     private var clip: ClipData? = null
     private val listeners = LinkedHashSet<IOnPrimaryClipChangedListener>()
 
@@ -79,7 +86,18 @@ class Users {
 class Storage {
     fun getVolumeList(): Array<StorageVolume> {
         val folder = Device.root.resolve("sdcard")
-        return arrayOf(StorageVolume.Builder("emulated", folder, "Internal shared storage", Process.myUserHandle(), "mounted").setPrimary(true).setEmulated(true).build())
+        return arrayOf(
+            StorageVolume
+                .Builder(
+                    "emulated",
+                    folder,
+                    "Internal shared storage",
+                    Process.myUserHandle(),
+                    "mounted",
+                ).setPrimary(true)
+                .setEmulated(true)
+                .build(),
+        )
     }
 
     fun isCeStorageUnlocked() = true
@@ -94,29 +112,32 @@ class Connectivity {
 
     fun getAllNetworks() = arrayOf(getActiveNetwork())
 
-    fun getActiveNetworkInfo() = NetworkInfo(ConnectivityManager.TYPE_WIFI, 0, "WIFI", "").apply {
-        setDetailedState(NetworkInfo.DetailedState.CONNECTED, null, null)
-        setIsAvailable(true)
-    }
+    fun getActiveNetworkInfo() =
+        NetworkInfo(ConnectivityManager.TYPE_WIFI, 0, "WIFI", "").apply {
+            setDetailedState(NetworkInfo.DetailedState.CONNECTED, null, null)
+            setIsAvailable(true)
+        }
 
     fun getNetworkInfo() = getActiveNetworkInfo()
 
     fun getNetworkInfoForUid() = getActiveNetworkInfo()
 
-    fun getNetworkCapabilities(): NetworkCapabilities = NetworkCapabilities.Builder()
-        .addTransportType(NetworkCapabilities.TRANSPORT_WIFI)
-        .addCapability(NetworkCapabilities.NET_CAPABILITY_INTERNET)
-        .addCapability(NetworkCapabilities.NET_CAPABILITY_VALIDATED)
-        .addCapability(NetworkCapabilities.NET_CAPABILITY_NOT_METERED)
-        .addCapability(NetworkCapabilities.NET_CAPABILITY_NOT_ROAMING)
-        .build()
+    fun getNetworkCapabilities(): NetworkCapabilities =
+        NetworkCapabilities
+            .Builder()
+            .addTransportType(NetworkCapabilities.TRANSPORT_WIFI)
+            .addCapability(NetworkCapabilities.NET_CAPABILITY_INTERNET)
+            .addCapability(NetworkCapabilities.NET_CAPABILITY_VALIDATED)
+            .addCapability(NetworkCapabilities.NET_CAPABILITY_NOT_METERED)
+            .addCapability(NetworkCapabilities.NET_CAPABILITY_NOT_ROAMING)
+            .build()
 
-    fun requestNetwork(messenger: android.os.Messenger?) = listenForNetwork(messenger)
+    fun requestNetwork(messenger: Messenger?) = listenForNetwork(messenger)
 
-    fun listenForNetwork(messenger: android.os.Messenger?): android.net.NetworkRequest {
-        val request = android.net.NetworkRequest(getNetworkCapabilities(), ConnectivityManager.TYPE_NONE, ++lastRequestId, android.net.NetworkRequest.Type.LISTEN)
-        val available = android.os.Message.obtain(null, ConnectivityManager.CALLBACK_AVAILABLE)
-        for (part in listOf(request, getActiveNetwork(), getNetworkCapabilities(), android.net.LinkProperties())) {
+    fun listenForNetwork(messenger: Messenger?): NetworkRequest {
+        val request = NetworkRequest(getNetworkCapabilities(), ConnectivityManager.TYPE_NONE, ++lastRequestId, NetworkRequest.Type.LISTEN)
+        val available = Message.obtain(null, ConnectivityManager.CALLBACK_AVAILABLE)
+        for (part in listOf(request, getActiveNetwork(), getNetworkCapabilities(), LinkProperties())) {
             available.data.putParcelable(part.javaClass.simpleName, part)
         }
         messenger?.send(available)
@@ -126,18 +147,22 @@ class Connectivity {
     private var lastRequestId = 0
 }
 
-class Locales(private val process: AppProcess) {
-    fun getSystemLocales() = android.os.LocaleList.forLanguageTags(Device.state.profile.locale)
+class Locales(
+    private val process: AppProcess,
+) {
+    fun getSystemLocales() = LocaleList.forLanguageTags(Device.state.profile.locale)
 
     fun getApplicationLocales() = process.system.display.appLocales
 
-    fun setApplicationLocales(locales: android.os.LocaleList) {
+    fun setApplicationLocales(locales: LocaleList) {
         process.system.display.appLocales = locales
         process.system.onSettingsChanged()
     }
 }
 
-class UiModes(private val process: AppProcess) {
+class UiModes(
+    private val process: AppProcess,
+) {
     fun getCurrentModeType() = Configuration.UI_MODE_TYPE_NORMAL
 
     fun getNightMode() = if (process.system.display.isNight) UiModeManager.MODE_NIGHT_YES else UiModeManager.MODE_NIGHT_NO
@@ -148,13 +173,14 @@ class UiModes(private val process: AppProcess) {
     }
 }
 
-fun smallServices(process: AppProcess) = mapOf(
-    "IClipboard" to Clipboard(process),
-    "IConnectivityManager" to Connectivity(),
-    "IInputMethodManager" to InputMethods(),
-    "ILocaleManager" to Locales(process),
-    "IPowerManager" to Power(),
-    "IStorageManager" to Storage(),
-    "IUiModeManager" to UiModes(process),
-    "IUserManager" to Users(),
-).mapValues { listOf(it.value) }
+fun smallServices(process: AppProcess) =
+    mapOf(
+        "IClipboard" to Clipboard(process),
+        "IConnectivityManager" to Connectivity(),
+        "IInputMethodManager" to InputMethods(),
+        "ILocaleManager" to Locales(process),
+        "IPowerManager" to Power(),
+        "IStorageManager" to Storage(),
+        "IUiModeManager" to UiModes(process),
+        "IUserManager" to Users(),
+    ).mapValues { listOf(it.value) }

@@ -1,11 +1,13 @@
 package espressogym.device.window
 
 import android.graphics.Bitmap
+import android.graphics.Canvas
 import android.graphics.Color
 import android.graphics.HardwareRenderer
 import android.graphics.PixelFormat
 import android.graphics.Rect
 import android.graphics.RenderNode
+import android.media.Image
 import android.media.ImageReader
 import android.os.Handler
 import android.view.PixelCopy
@@ -14,23 +16,32 @@ import espressogym.device.Device
 import espressogym.device.link.Replaces
 import espressogym.device.process.AppProcess
 import java.nio.ByteBuffer
+import java.nio.ByteOrder
 
 /** Turns the windows' display lists into pixels. */
 object Compositor {
     /** Rows of RGBA, without padding. */
-    class Frame(val width: Int, val height: Int, val pixels: ByteBuffer)
+    class Frame(
+        val width: Int,
+        val height: Int,
+        val pixels: ByteBuffer,
+    )
 
-    private class Target(val width: Int, val height: Int) {
+    private class Target(
+        val width: Int,
+        val height: Int,
+    ) {
         val reader: ImageReader = ImageReader.newInstance(width, height, PixelFormat.RGBA_8888, 1)
         val scene = RenderNode("screen").apply { setPosition(0, 0, this@Target.width, this@Target.height) }
-        val renderer = HardwareRenderer().apply {
-            val density = Device.state.profile.density / 160f
-            setSurface(reader.surface)
-            setContentRoot(scene)
-            setLightSourceGeometry(width / 2f, 0f, 500 * density, 800 * density)
-            setLightSourceAlpha(0.039f, 0.19f)
-        }
-        var image: android.media.Image? = null
+        val renderer =
+            HardwareRenderer().apply {
+                val density = Device.state.profile.density / 160f
+                setSurface(reader.surface)
+                setContentRoot(scene)
+                setLightSourceGeometry(width / 2f, 0f, 500 * density, 800 * density)
+                setLightSourceAlpha(0.039f, 0.19f)
+            }
+        var image: Image? = null
         val pixels: ByteBuffer get() = image!!.planes[0].buffer
         var shows: Any? = null
     }
@@ -44,22 +55,38 @@ object Compositor {
     }
 
     /** The frame's pixels are valid until [use] returns. */
-    fun <T> capture(process: AppProcess?, only: Window? = null, use: (Frame) -> T): T {
+    fun <T> capture(
+        process: AppProcess?,
+        only: Window? = null,
+        use: (Frame) -> T,
+    ): T {
         if (process == null) return Device.state.profile.run { use(Frame(width, height, black(width * height))) }
         return process.onMain {
-            val (screen, windows) = process.locked { process.system.display.bounds to (only?.let(::listOf) ?: process.system.windows.shown()) }
+            val (screen, windows) =
+                process.locked {
+                    process.system.display.bounds to
+                        (only?.let(::listOf) ?: process.system.windows.shown())
+                }
             use(render(screen, windows))
         }
     }
 
-    fun bitmap(process: AppProcess, only: Window? = null): Bitmap = capture(process, only) { frame ->
-        val pixels = ByteBuffer.allocate(frame.pixels.capacity()).also { convertOrder(frame.pixels, it) }
-        Bitmap.createBitmap(frame.width, frame.height, Bitmap.Config.ARGB_8888).apply { copyPixelsFromBuffer(pixels) }
-    }
+    fun bitmap(
+        process: AppProcess,
+        only: Window? = null,
+    ): Bitmap =
+        capture(process, only) { frame ->
+            val pixels = ByteBuffer.allocate(frame.pixels.capacity()).also { convertOrder(frame.pixels, it) }
+            Bitmap.createBitmap(frame.width, frame.height, Bitmap.Config.ARGB_8888).apply { copyPixelsFromBuffer(pixels) }
+        }
 
-    private fun render(screen: Rect, windows: List<Window>): Frame {
+    private fun render(
+        screen: Rect,
+        windows: List<Window>,
+    ): Frame {
         val target = targetFor(screen)
-        val content = listOf(version, AppProcess.current?.pid) + windows.map { listOf(it.id, Rect(it.frames.frame), it.attributes.dimAmount) }
+        val content =
+            listOf(version, AppProcess.current?.pid) + windows.map { listOf(it.id, Rect(it.frames.frame), it.attributes.dimAmount) }
         if (content != target.shows) {
             val canvas = target.scene.beginRecording()
             canvas.drawColor(Color.BLACK)
@@ -67,7 +94,12 @@ object Compositor {
                 val view = window.root.view ?: continue
                 if (window.has(LayoutParams.FLAG_DIM_BEHIND)) canvas.drawColor(Color.argb(window.attributes.dimAmount, 0f, 0f, 0f))
                 canvas.save()
-                canvas.translate(window.frames.frame.left.toFloat(), window.frames.frame.top.toFloat())
+                canvas.translate(
+                    window.frames.frame.left
+                        .toFloat(),
+                    window.frames.frame.top
+                        .toFloat(),
+                )
                 canvas.enableZ()
                 canvas.drawRenderNode(view.updateDisplayListIfDirty())
                 canvas.disableZ()
@@ -75,7 +107,10 @@ object Compositor {
             }
             target.scene.endRecording()
             target.image?.close()
-            target.renderer.createRenderRequest().setWaitForPresent(true).syncAndDraw()
+            target.renderer
+                .createRenderRequest()
+                .setWaitForPresent(true)
+                .syncAndDraw()
             target.image = target.reader.acquireNextImage()
             convertOrder(target.pixels, target.pixels)
             target.shows = content
@@ -91,8 +126,18 @@ object Compositor {
     }
 
     /** Copies pixels from Skia's order to RGBA, or back. */
-    private fun convertOrder(from: ByteBuffer, to: ByteBuffer) {
-        val (source, sink) = listOf(from, to).map { it.duplicate().clear().order(java.nio.ByteOrder.LITTLE_ENDIAN).asIntBuffer() }
+    private fun convertOrder(
+        from: ByteBuffer,
+        to: ByteBuffer,
+    ) {
+        val (source, sink) =
+            listOf(from, to).map {
+                it
+                    .duplicate()
+                    .clear()
+                    .order(ByteOrder.LITTLE_ENDIAN)
+                    .asIntBuffer()
+            }
         val batch = IntArray(8192)
         while (sink.hasRemaining()) {
             val count = minOf(batch.size, sink.remaining())
@@ -119,12 +164,18 @@ object Compositor {
 }
 
 @Replaces("android.view.PixelCopy.request")
-fun copyWindow(source: android.view.Window, area: Rect?, into: Bitmap, listener: PixelCopy.OnPixelCopyFinishedListener, handler: Handler) {
+fun copyWindow(
+    source: android.view.Window,
+    area: Rect?,
+    into: Bitmap,
+    listener: PixelCopy.OnPixelCopyFinishedListener,
+    handler: Handler,
+) {
     val process = AppProcess.calling()
     val window = process.locked { process.system.windows.find(source.peekDecorView()?.windowToken) }
     requireNotNull(window) { "Window doesn't have a backing surface!" }
     val frame = window.frames.frame
     val from = area?.let { Rect(it).apply { offset(frame.left, frame.top) } } ?: frame
-    android.graphics.Canvas(into).drawBitmap(Compositor.bitmap(process, window), from, Rect(0, 0, into.width, into.height), null)
+    Canvas(into).drawBitmap(Compositor.bitmap(process, window), from, Rect(0, 0, into.width, into.height), null)
     handler.post { listener.onPixelCopyFinished(PixelCopy.SUCCESS) }
 }

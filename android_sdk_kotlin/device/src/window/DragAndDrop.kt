@@ -11,8 +11,14 @@ import espressogym.device.os.setFields
 import espressogym.device.process.AppProcess
 
 /** A drag within one window. It takes the finger over from the view that started it, and draws no shadow. */
-class DragAndDrop(private val window: Window, private val data: ClipData?) {
-    fun start(x: Float, y: Float) = send(DragEvent.ACTION_DRAG_STARTED, x, y)
+class DragAndDrop(
+    private val window: Window,
+    private val data: ClipData?,
+) {
+    fun start(
+        x: Float,
+        y: Float,
+    ) = send(DragEvent.ACTION_DRAG_STARTED, x, y)
 
     /** Returns false once the drag has ended. */
     fun follow(event: MotionEvent): Boolean {
@@ -22,7 +28,12 @@ class DragAndDrop(private val window: Window, private val data: ClipData?) {
         return false
     }
 
-    private fun send(action: Int, x: Float, y: Float, wasDropped: Boolean = false) {
+    private fun send(
+        action: Int,
+        x: Float,
+        y: Float,
+        wasDropped: Boolean = false,
+    ) {
         val event = DragEvent::class.java.construct()
         event.setFields(
             "mAction" to action,
@@ -37,7 +48,16 @@ class DragAndDrop(private val window: Window, private val data: ClipData?) {
 }
 
 @Replaces("android.view.View.startDragAndDrop")
-fun startDragAndDrop(view: View, data: ClipData?, @Suppress("UNUSED_PARAMETER") shadow: View.DragShadowBuilder?, localState: Any?): Boolean {
-    view.viewRootImpl?.call("setLocalDragState", localState) 
-    return view.isAttachedToWindow && AppProcess.calling().system.input.startDrag(data)
+fun startDragAndDrop(
+    view: View,
+    data: ClipData?,
+    @Suppress("UNUSED_PARAMETER") shadow: View.DragShadowBuilder?,
+    localState: Any?,
+): Boolean {
+    view.viewRootImpl?.call("setLocalDragState", localState)
+    return view.isAttachedToWindow &&
+        AppProcess
+            .calling()
+            .system.input
+            .startDrag(data)
 }

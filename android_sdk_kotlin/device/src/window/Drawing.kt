@@ -1,5 +1,7 @@
 package espressogym.device.window
 
+import android.animation.Animator
+import android.animation.ValueAnimator
 import android.graphics.Rect
 import android.graphics.drawable.AnimatedVectorDrawable
 import android.graphics.drawable.RippleDrawable
@@ -19,7 +21,11 @@ import espressogym.device.os.setFields
 // Views record their display lists on every frame, as on a phone. Pixels are made only for a screenshot.
 
 @Replaces("android.view.ViewRootImpl.enableHardwareAcceleration")
-fun enableDisplayLists(root: ViewRootImpl) = root.field<Any>("mAttachInfo").setFields("mHardwareAccelerated" to true, "mHardwareAccelerationRequested" to true)
+fun enableDisplayLists(root: ViewRootImpl) =
+    root.field<Any>("mAttachInfo").setFields(
+        "mHardwareAccelerated" to true,
+        "mHardwareAccelerationRequested" to true,
+    )
 
 @Replaces("android.view.View.canHaveDisplayList")
 fun canHaveDisplayList(view: View) = view.isAttachedToWindow
@@ -48,7 +54,10 @@ private const val PFLAG_INVALIDATED = 1 shl 31
 /** As `ThreadedRenderer.updateViewTreeDisplayList`. */
 private fun record(view: View) {
     val flags = view.field<Int>("mPrivateFlags")
-    view.setFields("mRecreateDisplayList" to (flags and PFLAG_INVALIDATED != 0), "mPrivateFlags" to (flags and PFLAG_INVALIDATED.inv() or PFLAG_DRAWN))
+    view.setFields(
+        "mRecreateDisplayList" to (flags and PFLAG_INVALIDATED != 0),
+        "mPrivateFlags" to (flags and PFLAG_INVALIDATED.inv() or PFLAG_DRAWN),
+    )
     view.updateDisplayListIfDirty()
     view.setField("mRecreateDisplayList", false)
 }
@@ -65,7 +74,7 @@ fun drawRipplesInSoftware(ripple: RippleDrawable) {
 fun animateOnMainThread(drawable: AnimatedVectorDrawable) = drawable.forceAnimationOnUI()
 
 @Replaces("android.view.ViewAnimationUtils.createCircularReveal")
-fun revealAtOnce(): android.animation.Animator = android.animation.ValueAnimator.ofFloat(0f, 1f)
+fun revealAtOnce(): Animator = ValueAnimator.ofFloat(0f, 1f)
 
 @Replaces("android.view.SurfaceControl.nativeCreateTransaction", "android.view.SurfaceControl.nativeCreate")
 fun createSurfaceHandle() = 1L

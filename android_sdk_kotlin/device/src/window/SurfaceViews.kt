@@ -2,7 +2,6 @@ package espressogym.device.window
 
 import android.graphics.Bitmap
 import android.graphics.Canvas
-import android.graphics.Color
 import android.graphics.PixelFormat
 import android.graphics.Rect
 import android.view.Surface
@@ -11,6 +10,7 @@ import android.view.SurfaceView
 import android.view.View
 import espressogym.device.link.After
 import espressogym.device.link.Replaces
+import espressogym.device.os.Clock
 import espressogym.device.os.field
 import espressogym.device.os.setField
 import espressogym.device.os.sleep
@@ -18,7 +18,9 @@ import java.util.concurrent.CopyOnWriteArrayList
 import java.util.concurrent.locks.ReentrantLock
 
 /** A SurfaceView's surface, as a bitmap that the view draws in its own place. */
-private class BitmapSurface(private val view: SurfaceView) : SurfaceHolder {
+private class BitmapSurface(
+    private val view: SurfaceView,
+) : SurfaceHolder {
     private val callbacks = CopyOnWriteArrayList<SurfaceHolder.Callback>()
     private val drawing = ReentrantLock()
     private var fixedSize: Rect? = null
@@ -27,15 +29,16 @@ private class BitmapSurface(private val view: SurfaceView) : SurfaceHolder {
     @Volatile var bitmap: Bitmap? = null
         private set
 
-    private val surface = object : Surface() {
-        override fun isValid() = bitmap != null
+    private val surface =
+        object : Surface() {
+            override fun isValid() = bitmap != null
 
-        override fun lockCanvas(dirty: Rect?) = this@BitmapSurface.lockCanvas()
+            override fun lockCanvas(dirty: Rect?) = this@BitmapSurface.lockCanvas()
 
-        override fun lockHardwareCanvas() = this@BitmapSurface.lockCanvas()
+            override fun lockHardwareCanvas() = this@BitmapSurface.lockCanvas()
 
-        override fun unlockCanvasAndPost(canvas: Canvas?) = this@BitmapSurface.unlockCanvasAndPost(canvas)
-    }
+            override fun unlockCanvasAndPost(canvas: Canvas?) = this@BitmapSurface.unlockCanvasAndPost(canvas)
+        }
 
     fun update() {
         val size = fixedSize ?: Rect(0, 0, view.width, view.height)
@@ -54,9 +57,9 @@ private class BitmapSurface(private val view: SurfaceView) : SurfaceHolder {
 
     /** A phone lets a drawing thread through once a frame, and such loops rely on that. */
     override fun lockCanvas(): Canvas? {
-        val now = espressogym.device.os.Clock.millis()
+        val now = Clock.millis()
         if (!view.handler.let { it == null || it.looper.isCurrentThread }) sleep(maxOf(0, lastLockMillis + 16 - now))
-        lastLockMillis = espressogym.device.os.Clock.millis()
+        lastLockMillis = Clock.millis()
         return bitmap?.let(::Canvas)?.also { drawing.lock() }
     }
 
@@ -77,7 +80,10 @@ private class BitmapSurface(private val view: SurfaceView) : SurfaceHolder {
         callbacks.remove(callback)
     }
 
-    override fun setFixedSize(width: Int, height: Int) {
+    override fun setFixedSize(
+        width: Int,
+        height: Int,
+    ) {
         fixedSize = Rect(0, 0, width, height)
         view.requestLayout()
     }
@@ -114,6 +120,9 @@ fun updateSurface(view: SurfaceView) {
 }
 
 @Replaces("android.view.SurfaceView.dispatchDraw")
-fun drawSurface(view: SurfaceView, canvas: Canvas) {
+fun drawSurface(
+    view: SurfaceView,
+    canvas: Canvas,
+) {
     view.bitmapSurface?.bitmap?.let { canvas.drawBitmap(it, null, Rect(0, 0, view.width, view.height), null) }
 }

@@ -8,7 +8,6 @@ import android.provider.Settings
 import android.util.MergedConfiguration
 import android.view.IWindow
 import android.view.InsetsState
-import android.view.View
 import android.view.ViewRootImpl
 import android.view.WindowInsets
 import android.view.WindowLayout
@@ -22,7 +21,12 @@ import espressogym.device.process.AppProcess
 import espressogym.device.system.ActivityRecord
 import java.lang.ref.WeakReference
 
-class Window(val id: Int, val client: IWindow, val parent: Window?, val activity: ActivityRecord?) {
+class Window(
+    val id: Int,
+    val client: IWindow,
+    val parent: Window?,
+    val activity: ActivityRecord?,
+) {
     val root: ViewRootImpl = client.field<WeakReference<ViewRootImpl>>("mViewAncestor").get()!!
     val attributes = LayoutParams()
     val frames = ClientWindowFrames()
@@ -41,7 +45,9 @@ class Window(val id: Int, val client: IWindow, val parent: Window?, val activity
 }
 
 /** The windows, their order, frames and focus. Also answers `IWindowManager`. */
-class WindowManager(private val process: AppProcess) {
+class WindowManager(
+    private val process: AppProcess,
+) {
     val all = ArrayList<Window>()
     private val display get() = process.system.display
     private var isInTouchMode = true
@@ -54,9 +60,13 @@ class WindowManager(private val process: AppProcess) {
     /** From back to front. */
     fun shown(): List<Window> {
         val activities = process.system.stack.all
-        val roots = all.filter { it.parent == null }.sortedWith(
-            compareBy({ it.activity?.let(activities::indexOf) ?: Int.MAX_VALUE }, { it.attributes.type != LayoutParams.TYPE_BASE_APPLICATION }),
-        )
+        val roots =
+            all.filter { it.parent == null }.sortedWith(
+                compareBy(
+                    { it.activity?.let(activities::indexOf) ?: Int.MAX_VALUE },
+                    { it.attributes.type != LayoutParams.TYPE_BASE_APPLICATION },
+                ),
+            )
         return roots.flatMap(::withChildren).filter { it.isShown }
     }
 
@@ -84,11 +94,23 @@ class WindowManager(private val process: AppProcess) {
     }
 
     fun layOut(window: Window) {
-        window.frames.attachedFrame = window.parent?.frames?.frame?.let(::Rect)
+        window.frames.attachedFrame =
+            window.parent
+                ?.frames
+                ?.frame
+                ?.let(::Rect)
         val everywhere = Rect(-100_000, -100_000, 100_000, 100_000)
         WindowLayout().computeFrames(
-            window.attributes, insetsOf(window), everywhere, display.bounds, WindowConfiguration.WINDOWING_MODE_FULLSCREEN,
-            window.requestedWidth, window.requestedHeight, window.visibleInsetTypes, 1f, window.frames,
+            window.attributes,
+            insetsOf(window),
+            everywhere,
+            display.bounds,
+            WindowConfiguration.WINDOWING_MODE_FULLSCREEN,
+            window.requestedWidth,
+            window.requestedHeight,
+            window.visibleInsetTypes,
+            1f,
+            window.frames,
         )
         for (child in all.filter { it.parent === window && it.frames.attachedFrame != window.frames.frame }) resize(child)
     }
@@ -99,13 +121,15 @@ class WindowManager(private val process: AppProcess) {
 
     fun resizeAll() = all.forEach(::resize)
 
-    fun resize(window: Window) = process.post {
-        val arguments = process.locked {
-            layOut(window)
-            arrayOf(ClientWindowFrames(window.frames), false, mergedConfiguration(), insetsOf(window), true, false, 0, 0, false)
+    fun resize(window: Window) =
+        process.post {
+            val arguments =
+                process.locked {
+                    layOut(window)
+                    arrayOf(ClientWindowFrames(window.frames), false, mergedConfiguration(), insetsOf(window), true, false, 0, 0, false)
+                }
+            window.client.callPadded("resized", *arguments)
         }
-        window.client.callPadded("resized", *arguments)
-    }
 
     fun getCurrentAnimatorScale(): Float {
         if (process.instrumentation?.hasWindowAnimations == false) return 0f

@@ -1,11 +1,12 @@
 package espressogym.device.window
 
-import android.content.ClipData
+import android.graphics.Rect
 import android.os.IBinder
 import android.util.MergedConfiguration
 import android.view.IWindow
 import android.view.InsetsState
 import android.view.View
+import android.view.WindowInsets
 import android.view.WindowManager.LayoutParams
 import android.view.WindowManagerGlobal
 import android.window.ClientWindowFrames
@@ -15,20 +16,34 @@ import espressogym.device.process.AppProcess
 import espressogym.device.system.ActivityRecord
 
 /** Answers `IWindowSession`: what a view hierarchy asks about its window. */
-class WindowSession(private val process: AppProcess) {
+class WindowSession(
+    private val process: AppProcess,
+) {
     private val windows get() = process.system.windows
     private var lastId = 0
 
-    fun addToDisplayAsUser(client: IWindow, attributes: LayoutParams, insets: InsetsState, attachedFrame: android.graphics.Rect): Int {
+    fun addToDisplayAsUser(
+        client: IWindow,
+        attributes: LayoutParams,
+        insets: InsetsState,
+        attachedFrame: Rect,
+    ): Int {
         val isChild = attributes.type in LayoutParams.FIRST_SUB_WINDOW..LayoutParams.LAST_SUB_WINDOW
         val parent = if (isChild) windows.find(attributes.token) ?: return WindowManagerGlobal.ADD_BAD_SUBWINDOW_TOKEN else null
-        val activity = if (attributes.type <= LayoutParams.LAST_APPLICATION_WINDOW) attributes.token as? ActivityRecord ?: return WindowManagerGlobal.ADD_BAD_APP_TOKEN else parent?.activity
+        val activity =
+            if (attributes.type <=
+                LayoutParams.LAST_APPLICATION_WINDOW
+            ) {
+                attributes.token as? ActivityRecord ?: return WindowManagerGlobal.ADD_BAD_APP_TOKEN
+            } else {
+                parent?.activity
+            }
         val window = Window(++lastId, client, parent, activity)
         window.attributes.copyFrom(attributes)
         window.isAppVisible = activity?.isVisible != false
         windows.all.add(window)
         insets.set(windows.insetsOf(window), true)
-        attachedFrame.set(parent?.frames?.frame ?: android.graphics.Rect(0, 0, -1, -1))
+        attachedFrame.set(parent?.frames?.frame ?: Rect(0, 0, -1, -1))
         val touchMode = if (windows.isInTouchMode()) WindowManagerGlobal.ADD_FLAG_IN_TOUCH_MODE else 0
         return touchMode or if (window.isAppVisible) WindowManagerGlobal.ADD_FLAG_APP_VISIBLE else 0
     }
@@ -42,7 +57,13 @@ class WindowSession(private val process: AppProcess) {
         windows.update()
     }
 
-    fun relayoutAsync(client: IWindow, attributes: LayoutParams?, width: Int, height: Int, visibility: Int) {
+    fun relayoutAsync(
+        client: IWindow,
+        attributes: LayoutParams?,
+        width: Int,
+        height: Int,
+        visibility: Int,
+    ) {
         val window = windows.find(client.asBinder()) ?: return
         attributes?.let(window.attributes::copyFrom)
         window.requestedWidth = width
@@ -52,7 +73,13 @@ class WindowSession(private val process: AppProcess) {
         windows.update()
     }
 
-    fun relayout(client: IWindow, attributes: LayoutParams?, width: Int, height: Int, visibility: Int): Int {
+    fun relayout(
+        client: IWindow,
+        attributes: LayoutParams?,
+        width: Int,
+        height: Int,
+        visibility: Int,
+    ): Int {
         val window = windows.find(client.asBinder()) ?: return 0
         val wasVisible = window.isViewVisible
         relayoutAsync(client, attributes, width, height, visibility)
@@ -61,24 +88,36 @@ class WindowSession(private val process: AppProcess) {
             frame.set(window.frames.frame)
             displayFrame.set(window.frames.displayFrame)
             parentFrame.set(window.frames.parentFrame)
-            attachedFrame = window.frames.attachedFrame?.let { android.graphics.Rect(it) }
+            attachedFrame = window.frames.attachedFrame?.let { Rect(it) }
         }
         window.root.field<MergedConfiguration>("mPendingMergedConfiguration").setTo(window.root.field("mLastReportedMergedConfiguration"))
         window.root.field<InsetsState>("mTempInsets").set(windows.insetsOf(window), true)
         return if (window.isViewVisible && !wasVisible) WindowManagerGlobal.RELAYOUT_RES_FIRST_TIME else 0
     }
 
-    fun relayoutLegacy(client: IWindow, attributes: LayoutParams?, width: Int, height: Int, visibility: Int) = relayout(client, attributes, width, height, visibility)
+    fun relayoutLegacy(
+        client: IWindow,
+        attributes: LayoutParams?,
+        width: Int,
+        height: Int,
+        visibility: Int,
+    ) = relayout(client, attributes, width, height, visibility)
 
-    fun updateRequestedVisibleTypes(client: IWindow, types: Int) {
+    fun updateRequestedVisibleTypes(
+        client: IWindow,
+        types: Int,
+    ) {
         val window = windows.find(client.asBinder()) ?: return
-        val bars = android.view.WindowInsets.Type.systemBars()
+        val bars = WindowInsets.Type.systemBars()
         val changesBars = (types xor window.visibleInsetTypes) and bars != 0
         window.visibleInsetTypes = types
         if (changesBars) windows.resize(window)
     }
 
-    fun setOnBackInvokedCallbackInfo(client: IWindow, callback: OnBackInvokedCallbackInfo?) {
+    fun setOnBackInvokedCallbackInfo(
+        client: IWindow,
+        callback: OnBackInvokedCallbackInfo?,
+    ) {
         windows.find(client.asBinder())?.backCallback = callback
     }
 }
