@@ -221,8 +221,9 @@ def what_went_wrong(output: str) -> str:
     errors = re.findall(r"^(?:e: .*|.*\.java:\d+: error: .*)$", output, re.MULTILINE)
     causes = re.findall(r"^\* What went wrong:\n(.*?)\n+\* Try:", output, re.MULTILINE | re.DOTALL)
     lines = "\n".join([*errors[:20], *causes]).splitlines()
-    lines = lines[:60] or output.strip().splitlines()[-20:]
-    return "\n".join(line for line in lines if not _SEARCH_NOTES.match(line))
+    said = dict.fromkeys(lines or output.strip().splitlines())
+    kept = [line for line in said if not _SEARCH_NOTES.match(line)]
+    return "\n".join(kept[:40] if lines else kept[-20:])
 
 
 class _Progress:

@@ -15,6 +15,7 @@ FILES = {
         never-released = "androidx.annotation:annotation:1.7.99"
         [plugins]
         android = "com.android.application:8.7.3"
+        services = "com.google.gms.google-services:4.4.4"
         format = "com.diffplug.spotless:0.0.404"
     """,
     "settings.gradle": """
@@ -31,6 +32,7 @@ FILES = {
     "build.gradle": """
         plugins {
             alias(libs.plugins.android) apply false
+            alias(libs.plugins.services) apply false
             alias(libs.plugins.format)
         }
         spotless { java { target '**/*.java' } }
@@ -51,6 +53,7 @@ FILES = {
     """,
     "app/build.gradle": """
         plugins { id 'com.android.application'; id 'awkward' }
+        apply plugin: 'com.google.gms.google-services'
         android {
             flavorDimensions 'tier'
             productFlavors { free {}; paid { applicationIdSuffix '.paid' } }
@@ -61,7 +64,10 @@ FILES = {
         }
         dependencies { implementation libs.never.released }
     """,
-    "app/src/main/java/awkward/Greeter.java": "package awkward; public class Greeter {}",
+    "app/src/main/java/awkward/Greeter.java": """
+        package awkward;
+        public class Greeter { int id = awkward.app.R.string.google_app_id; }
+    """,
     "app/src/main/resources/greeting.txt": "hello",
     "app/src/main/res/values/words.xml": '<resources><string name="hi">Hi</string></resources>',
     "library/build.gradle": "plugins { id 'com.android.library'; id 'awkward' }",

@@ -94,7 +94,7 @@ def test_a_unit_test_is_in_no_build(result, root):
 
 
 def test_every_repair_is_named(result):
-    rules = {"gradle", "plugin", "properties", "version", "minification", "signing"}
+    rules = {"gradle", "plugin", "properties", "version", "services", "minification", "signing"}
     assert {repair.rule for repair in result.repairs} == rules
     assert (result.toolchain.gradle, result.toolchain.agp) == ("8.11.1", "8.7.3")
 

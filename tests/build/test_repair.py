@@ -76,7 +76,8 @@ def test_a_lost_plugin_goes_and_then_what_spoke_to_it(site):
         b"\xef\xbb\xbfbuildscript { dependencies { classpath 'x.y:farm:1' } }\r\n"
         b"farm {\r\n  size 2\r\n}\r\nandroid { caf\xe9() }\r\n"
     )
-    lost = "Could not resolve all files for configuration ':classpath'.\n > Could not find x.y:farm:1.\n"
+    lost = "Could not resolve all files for configuration ':classpath'.\n"
+    lost += " > Could not find x.y:farm:1.\n"
 
     assert repair(lost, site)
     assert repair(script_error(script, 2, "Could not find method farm()"), site)
