@@ -86,8 +86,10 @@ def _attempts(test: AnalysedTest) -> Iterator[Placement | Rejection]:
             else:
                 yield attempt
     yield from weak
-    detail = "No check that can stand alone follows an action."
-    yield Rejection(code=Reason.UNSUPPORTED_SHAPE, detail=detail, line=last.line if last else None)
+    code, detail = Reason.UNSUPPORTED_SHAPE, "No check that can stand alone follows an action."
+    if last and not agent_actions(test.steps[: last.index]):
+        code, detail = Reason.NOT_A_TASK, "It only scrolls to what it checks."
+    yield Rejection(code=code, detail=detail, line=last.line if last else None)
 
 
 def _check_runs(steps: Sequence[Step]) -> list[Run]:

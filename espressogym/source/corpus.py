@@ -1,7 +1,6 @@
 """A repository's test code: the files that hold tests or the helpers that tests call."""
 
 import logging
-import os
 import re
 from collections import defaultdict
 from functools import cached_property
@@ -81,6 +80,7 @@ class Corpus:
     def _add(self, path: str) -> None:
         if not self.layout.is_test_code(path):
             head = self._read(path, _IMPORTS_BYTES)
+            head = head[: head.rfind(b"import ") + 200]
             if not _UI_FRAMEWORK.search(head) and not _TEST_FRAMEWORK.search(head):
                 self.app_paths.append(path)
                 return
@@ -95,10 +95,8 @@ class Corpus:
             self.packages[package].append(path)
 
     def _read(self, path: str, limit: int) -> bytes:
-        if not os.path.isfile(location := f"{self.root}/{path}"):
-            return b""
         try:
-            with open(location, "rb") as stream:
+            with open(f"{self.root}/{path}", "rb") as stream:
                 return stream.read(limit)
         except OSError as error:
             log.warning("Skipped %s: %s.", path, error.strerror)

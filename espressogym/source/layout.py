@@ -1,10 +1,13 @@
 """Which files of a repository are test code, and which of those can run on a device."""
 
+import logging
 import os
 import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+
+log = logging.getLogger(__name__)
 
 _BUILD_FILES = ("build.gradle", "build.gradle.kts")
 _SOURCE_SET = re.compile(r"(?:^|/)src/([^/]+)/")
@@ -17,14 +20,26 @@ _COMMENT = re.compile(r"^\s*//.*", re.MULTILINE)
 
 def source_paths(root: Path) -> Iterator[str]:
     """Every Kotlin and Java file, in a fixed order. Links are not followed."""
-    for folder, folders, names in os.walk(root):
-        relative = Path(folder).relative_to(root).as_posix()
-        skipped = ("node_modules", "build") if set(_BUILD_FILES) & set(names) else ("node_modules",)
-        folders[:] = sorted(f for f in folders if not f.startswith(".") and f not in skipped)
-        for name in sorted(names):
-            is_source = name.endswith((".kt", ".java")) and (relative + name).isprintable()
-            if is_source and not os.path.islink(f"{folder}/{name}"):
-                yield name if relative == "." else f"{relative}/{name}"
+    pending = [""]
+    while pending:
+        folder = pending.pop()
+        try:
+            entries = sorted(os.scandir(f"{root}/{folder}"), key=lambda entry: entry.name)
+        except OSError as error:
+            log.warning("Skipped %s: %s.", folder or root, error.strerror)
+            continue
+        is_module = any(entry.name in _BUILD_FILES for entry in entries)
+        skipped = ("node_modules", "build") if is_module else ("node_modules",)
+        folders = []
+        for entry in entries:
+            name = entry.name
+            if name.startswith(".") or name in skipped or not name.isprintable():
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                folders.append(f"{folder}{name}/")
+            elif name.endswith((".kt", ".java")) and entry.is_file(follow_symlinks=False):
+                yield folder + name
+        pending += reversed(folders)
 
 
 def source_set(path: str) -> str:
@@ -36,17 +51,21 @@ def is_host_only(path: str) -> bool:
     return bool(_HOST_SET.match(source_set(path)))
 
 
+def _is_test_module(folder: str, script: str) -> bool:
+    return bool(_TEST_MODULE.search(script) or re.search(r"test(s|ing)?\b[^/]*$", folder))
+
+
 class Layout:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._module = cache(self._find_module)
+        self._holds_only_tests = cache(_is_test_module)
         self._runs_on_device = cache(self._is_device_set)
 
     def is_test_code(self, path: str) -> bool:
         if "test" in source_set(path).lower():
             return True
-        module, script = self._module(path.rpartition("/")[0])
-        if _TEST_MODULE.search(script) or re.search(r"test(s|ing)?\b", module.rpartition("/")[2]):
+        if self._holds_only_tests(*self._module(path.rpartition("/")[0])):
             return True
         return not source_set(path) and bool(_TEST_FOLDER.search(path))
 

@@ -1,6 +1,7 @@
 """Writes source that makes a value again without touching the app."""
 
 import json
+import re
 
 from espressogym.source import syntax
 from espressogym.source.declarations import Class, Language, SourceFile
@@ -46,7 +47,8 @@ def rebuilt(value: Expr, file: SourceFile, *, by_variable: bool = True) -> str |
         return None
     keywords = value.keywords or (None,) * len(args)
     listed = ", ".join(f"{k} = {a}" if k else str(a) for k, a in zip(keywords, args, strict=True))
-    return f"{'new ' * is_java}{declared.qualified_name}({listed})"
+    diamond = "<>" if is_java and _type_parameters(declared) else ""
+    return f"{'new ' * is_java}{declared.qualified_name}{diamond}({listed})"
 
 
 def polled_once(call: syntax.Call, file: SourceFile) -> str | None:
@@ -76,18 +78,27 @@ def _is_accessible(declared: Class, file: SourceFile) -> bool:
             return False
         if level.file is not file and not _is_visible(level.modifiers, level.file, file):
             return False
-    # Type arguments cannot be inferred from a bare constructor call.
-    return not any(child.type == "type_parameters" for child in declared.node.children)
+    return True
+
+
+def _type_parameters(declared: Class) -> list[str]:
+    # From the original text, since the Kotlin mask may have hidden them from the parser.
+    after_name = declared.text.partition(f"class {declared.name}")[2]
+    if not after_name.startswith("<"):
+        return []
+    return re.findall(r"(?:^<|,)\s*(?:in |out )?(\w+)", re.split(r"[({]", after_name)[0])
 
 
 def _has_public_constructor(declared: Class, count: int, file: SourceFile) -> bool:
     if not declared.constructors:
-        return count == 0
+        return count == 0 and not _type_parameters(declared)
     for constructor in declared.constructors:
         parameters = constructor.signature.parameters
         # Java cannot leave out a Kotlin default.
         fits = count == len(parameters) or (file.language == "kotlin" and count < len(parameters))
-        if fits and _is_visible(constructor.modifiers, declared.file, file):
+        types = re.findall(r"\w+", " ".join(parameter.type for parameter in parameters[:count]))
+        infers_types = set(_type_parameters(declared)) <= set(types)
+        if fits and infers_types and _is_visible(constructor.modifiers, declared.file, file):
             return True
     return False
 

@@ -65,6 +65,31 @@ SHAPES = {
             "? new app.Home().shows();",
         ],
     ),
+    "generic page returned through a wait": (
+        java("new Asker().confirm().ok().shows();")
+        | PAGES
+        | {
+            "Asker.java": expand("""
+            class Asker {
+                Dialog<Home> confirm() {
+                    TAP(a);
+                    return Waits.until(() -> new Dialog<>(new Home()));
+                }
+            }
+            class Dialog<D> {
+                D next;
+                Dialog(D next) { this.next = next; }
+                D ok() { SEE(ok); return next; }
+            }
+            """),
+            "Waits.kt": """
+            object Waits {
+                fun <T> until(timeout: Long = 5, value: Callable<T>): T = value.call()
+            }
+            """,
+        },
+        ["! new Asker().confirm();", "? new app.Dialog<>(new app.Home()).ok().shows();"],
+    ),
     "page object in a local": (
         java("TAP(a);\nHome home = new Home().add().save();\nhome.shows();") | PAGES,
         [

@@ -30,6 +30,7 @@ REJECTED = {
         "TAP(a)\ntoast()",
         "fun toast() { Thread.sleep(2000); onView(x).inRoot(isToast()).check(matches(y)) }",
     ),
+    Reason.NOT_A_TASK: kotlin("find()", "fun find() { onView(x).perform(scrollTo()).check(y) }"),
     Reason.ORDERED_MOCK: kotlin("server.enqueue(MockResponse())\n" * 2 + BODY),
     Reason.MANUAL_SCHEDULER: kotlin("rule.mainClock.autoAdvance = false\n" + BODY),
     Reason.UNSUPPORTED_SHAPE: kotlin("TAP(a)\nif (isTablet) return\nSEE(b)"),

@@ -23,7 +23,8 @@ def assign_arguments(
     pending = list(zip(keywords or (None,) * len(args), args, strict=True))
     last = parameters[-1] if parameters else None
     # A trailing lambda skips parameters that have defaults.
-    if last and pending and "->" in last.type and not pending[-1][0] and _is_lambda(args[-1]):
+    takes_lambda = last and ("->" in last.type or not (last.default or last.vararg))
+    if last and pending and takes_lambda and not pending[-1][0] and _is_lambda(args[-1]):
         given[last.name] = [pending.pop()[1]]
     names = [parameter.name for parameter in parameters]
     index = 0
