@@ -39,14 +39,14 @@ TIMED_WAIT = re.compile(r"wait(Until|For(?!Idle)|$)")
 HARMLESS = re.compile(
     r"(get|is|has|find|with|to|assume|print|dump|exists|contains|equals|not|require|checkNotNull"
     r"|describe|capture|recycle|interrupt|error|allOf|matches|first|last|compress|flush|decode"
-    r"|countDown|observe|(add|remove)Observer|fetchSemantics|append(?=Text|Value|Desc)"
+    r"|mkdirs?|countDown|observe|(add|remove)Observer|fetchSemantics|append(?=Text|Value|Desc)"
     r"|log(?!In|Out)|search(?=Text|Button|Edit))([A-Z]|ln|$)"
     r"|on(View|Data|Node|AllNodes|Root|Child|Parent|Sibling|First|Last|WebView)"
     r"|(?i:.*screenshot)|tryPerformAccessibilityChecks"
 )
 # These alter something even if their result is used.
 MUTATING = re.compile(
-    r"(insert|upsert|save|store|persist|delete|update|commit|write|executeShell|mkdir)([A-Z]|$)"
+    r"(insert|upsert|save|store|persist|delete|update|commit|write|executeShell)([A-Z]|$)"
 )
 BOOKKEEPERS = re.compile(
     r"(?i)(?<!dia)(?<!cata)log(?!in|out)|idling|timber|screengrab|screenshot|allure|System\.(out|err)|spoon|trace"
