@@ -33,7 +33,9 @@ def narrow_by_screen(bench: Bench, wrong: Pass, weakness: GateFailed) -> None:
     anchor = case.terminal.anchor or Anchor()
     unstated = [text for text in bench.typed if not states(case.goal, text)]
     differences = dict.fromkeys(frozenset.intersection(*finals) - wrong.facts, True)
-    differences |= dict.fromkeys(wrong.facts.difference(*finals), False)
+    # Views are also marked as selected in passing, as a spinner's first row is.
+    gone = (fact for fact in wrong.facts.difference(*finals) if not fact.startswith("selected"))
+    differences |= dict.fromkeys(gone, False)
     ranked = sorted(
         (_rank(fact, case.goal), not shown, fact)
         for fact, shown in differences.items()

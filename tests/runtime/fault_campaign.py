@@ -1,6 +1,6 @@
 """Injects a fault at a random moment of each episode, and prints what was reported.
 
-    python -m tests.runtime.fault_campaign CONFIG_PATH EPISODES
+    python -m tests.runtime.fault_campaign CONFIG_PATH EPISODES SEED
 
 The case must be one of the unsound sample's "Tap Send". It kills the adb server that
 ANDROID_ADB_SERVER_PORT names, so give it one of its own.
@@ -78,9 +78,9 @@ def send(env):
 
 
 class Campaign:
-    def __init__(self, env):
+    def __init__(self, env, seed):
         self.env = env
-        self.random = random.Random(0)
+        self.random = random.Random(seed)
         self.reported = Counter()
         self.problems = []
         self.longest_call = 0
@@ -153,7 +153,7 @@ class Campaign:
 
 if __name__ == "__main__":
     with RLEnvironment(sys.argv[1], deadlines=DEADLINES) as environment:
-        campaign = Campaign(environment)
+        campaign = Campaign(environment, int(sys.argv[3]))
         campaign.run(int(sys.argv[2]))
     kill_adb_server(environment)
     summary = {key: getattr(campaign, key) for key in ("reported", "problems", "longest_call")}

@@ -1,9 +1,10 @@
 """The gates that show that nothing but the agent decides a verdict: purity, reset and order."""
 
+from collections.abc import Sequence
 from typing import NoReturn
 
 from espressogym.qualify.bench import Bench, changed
-from espressogym.qualify.episode import Episode
+from espressogym.qualify.episode import Episode, Facts
 from espressogym.qualify.failures import GateFailed, Narrowed
 from espressogym.qualify.gates.solvable import play_original, run_test
 from espressogym.spec.case import Checkpoint, Policy
@@ -19,10 +20,11 @@ def purity(bench: Bench) -> str:
         return "No checkpoint is polled."
     with bench.episode(bench.raw_case(), astray=True) as episode:
         episode.settle(bench.survey.screens[0][0])
-        _evaluate_twice(bench, episode, polled)
+        _evaluate_twice(bench, episode, polled, [each[0] for each in bench.survey.screens])
         for move in bench.path:
             episode.follow([move])
-            _evaluate_twice(bench, episode, polled)
+            finals = bench.survey.finals if move is bench.path[-1] else []
+            _evaluate_twice(bench, episode, polled, [move.leads_to, *finals])
         unmoved = episode.await_checkpoint(bench.case.terminal).passed
         if not unmoved and bench.case.terminal.latch and episode.env.health.ok:
             unmoved = bench.case.terminal.id in episode.reached
@@ -73,27 +75,23 @@ def _run_from_same_start(bench: Bench) -> None:
         play_original(episode)
 
 
-def _evaluate_twice(bench: Bench, episode: Episode, polled: list[Checkpoint]) -> None:
+def _evaluate_twice(
+    bench: Bench, episode: Episode, polled: list[Checkpoint], due: Sequence[Facts | None]
+) -> None:
+    """A screen that is `due` may have been late rather than caused by the check."""
     env = episode.env
     for checkpoint in polled:
-        before = env.screen()
+        before = episode.facts()
         once, again = env.check(checkpoint.id), env.check(checkpoint.id)
         if once.passed:
             episode.reached.add(checkpoint.id)
         if once.passed and again.state == "FAILED" and not checkpoint.latch:
             _stop_polling(bench, checkpoint, "fails when it is evaluated again")
-        if episode.facts() != episode.facts(before) and _moves_the_screen(
-            bench, episode, checkpoint
-        ):
+        after = episode.facts()
+        late = after in due and checkpoint.polled
+        # A screen that goes on changing does so by itself.
+        if after != before and not late and episode.facts(episode.settle(frozenset())) == after:
             _stop_polling(bench, checkpoint, "changes the screen")
-
-
-def _moves_the_screen(bench: Bench, episode: Episode, checkpoint: Checkpoint) -> bool:
-    """Not if the golden run saw that screen too, or if the screen keeps changing by itself."""
-    facts = episode.facts()
-    if checkpoint.polled and any(facts == move.leads_to for move in bench.path):
-        return False
-    return episode.facts(episode.settle(frozenset())) == facts
 
 
 def _stop_polling(bench: Bench, checkpoint: Checkpoint, effect: str) -> NoReturn:

@@ -44,12 +44,20 @@ def run_test(bench: Bench, case: Case, method: str) -> Report:
 def original(bench: Bench) -> str:
     program = bench.case.program
     for method in (program.untouched_method, program.labelled_method):
+        earlier = _device_complaints(bench)
         report = run_test(bench, bench.case, method)
-        if lacking := not report.passed and needs_emulator(report.output):
+        if report.passed:
+            continue
+        # The app may have swallowed the error, and the test have failed further on.
+        complaints = "\n".join([report.output, *sorted(_device_complaints(bench) - earlier)])
+        if lacking := needs_emulator(complaints):
             raise GateFailed(lacking, Reason.NEEDS_EMULATOR)
-        if not report.passed:
-            raise GateFailed(f"{method} did not pass: {first_line(report.summary)}")
+        raise GateFailed(f"{method} did not pass: {first_line(report.summary)}")
     return "The untouched test and the labelled one passed."
+
+
+def _device_complaints(bench: Bench) -> set[str]:
+    return set(connect(bench.serial).run("logcat -d -s EspressoGym:E").text.splitlines())
 
 
 def play_original(episode: Episode) -> None:
