@@ -8,10 +8,12 @@ from espressogym.source.values import Expr
 _GENERATORS = re.compile(r"(?i)random|uuid|currentTimeMillis|nanoTime|^now$|faker|^Date$|Calendar")
 # Lazy finders, and lookups of what never changes.
 _LOOKUPS = re.compile(
-    r"on(View|Data|Node|AllNodes|Root|WebView)|findObject$|getString|getQuantityString|getColor"
-    r"|(get)?([rR]esources|([tT]arget|[aA]pplication)?[cC]ontext|Instrumentation)$|getDimension"
-    r"|findViewById|(get)?[aA]ctivity$|stringResource"
+    r"on(View|Data|Node|AllNodes|Root|WebView|Child|Parent|Sibling|First|Last)|findObject$"
+    r"|(get)?([rR]esources|([tT]arget|[aA]pplication)?[cC]ontext|Instrumentation)$"
+    r"|in(Root|AdapterView)$|atPosition$|filterToOne$|findViewById|(get)?[aA]ctivity$"
 )
+_RESOURCE = re.compile(r"get\w*(String|Color|Dimension|Text|Integer)|stringResource")
+_READS = re.compile(r"(get|read|load|fetch|query|current|count|find)([A-Z]|$)")
 _PURE_CLASSES = re.compile(
     r"(Matchers|Actions|Assertions|By|Until|String|Color|Arrays|Espresso|UiDevice|Integer|Math"
     r"|Locale|Uri|SemanticsMatcher|Collections)$"
@@ -50,8 +52,11 @@ def stability(value: Expr, settled: frozenset[str] = frozenset()) -> Stability:
         receiver = part.receiver
         if _GENERATORS.search(part.name) or (receiver and _GENERATORS.search(receiver.name)):
             return max(worst, Stability.GENERATED)
-        if not receiver or _LOOKUPS.match(part.name):
+        is_resource = _RESOURCE.match(part.name) and any("R." in a.name for a in part.args)
+        if is_resource or _LOOKUPS.match(part.name):
             return worst
+        if not receiver:
+            return Stability.READ if _READS.match(part.name) else worst
         if receiver.kind == "name":
             return worst if _PURE_CLASSES.search(receiver.name) else Stability.READ
         return max(worst, of(receiver)) if _is_plain_value(receiver) else Stability.READ
@@ -60,10 +65,10 @@ def stability(value: Expr, settled: frozenset[str] = frozenset()) -> Stability:
 
 
 def _is_plain_value(value: Expr) -> bool:
-    """Text, a matcher or a finder, rather than a handle on something that lives in the app."""
+    """Text or a matcher, rather than a handle on something that lives in the app."""
     for link in value.chain():
-        if link.name.startswith(("on", "getString", "getQuantityString")) and link.args:
-            return link.name != "onActivity" and not value.name.startswith("fetch")
+        if _RESOURCE.match(link.name):
+            return True
         if link.kind in ("literal", "template") or _GENERATORS.search(link.name):
             return True
         if link.kind == "name":

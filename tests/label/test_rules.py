@@ -50,8 +50,17 @@ def test_what_cannot_be_converted_is_rejected_with_a_code_and_a_line(tmp_path, c
     assert list(placements(test)) == []
 
 
-def test_a_snapshot_between_actions_moves_the_start_after_it(tmp_path):
-    body = "TAP(a)\nval n = list.size\nTAP(b)\nassertEquals(n + 1, list.size)"
+@pytest.mark.parametrize(
+    "read",
+    [
+        "list.size",
+        'rule.onNodeWithTag("x").captureToImage()',
+        'preferences.getString("key", "")',
+        "currentScore()",
+    ],
+)
+def test_a_snapshot_between_actions_moves_the_start_after_it(tmp_path, read):
+    body = f"TAP(a)\nval before = {read}\nTAP(b)\nassertNotEquals(before, {read})"
     assert sources(place_markers(only_test(tmp_path, kotlin(body))).plan.task)[0] == "TAP(b)"
 
 
