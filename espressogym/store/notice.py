@@ -1,12 +1,15 @@
 """The notice that travels with a bundle: its licence, and where its source is."""
 
+import shlex
+
 from espressogym.spec.manifest import Provenance
 from espressogym.store.layout import blob_file
 
 
 def notice_of(provenance: Provenance) -> bytes:
     origin, licence = provenance.origin, provenance.licence
-    patch = f"git apply {blob_file(provenance.patch)}" if provenance.patch else None
+    within = "" if origin.folder == "." else f"--directory={shlex.quote(origin.folder)} "
+    patch = provenance.patch and f"git apply {within}BUNDLE/{blob_file(provenance.patch)}"
     facts = {
         "Licence": ", ".join(licence.ids) or "none recognised",
         "Redistribution": "permitted" if licence.redistributable else f"no. {licence.note}",
