@@ -6,11 +6,9 @@ import random
 from espressogym.control.act import perform
 from espressogym.control.observe import hierarchy, screenshot
 from espressogym.control.replay import replay
-from espressogym.runtime.environment import RLEnvironment
 from espressogym.runtime.faults import Fault
 from espressogym.runtime.results import HealthKind
 from espressogym.spec.trace import Gesture
-from espressogym.store.cases import bundle_of
 
 TEXTS = [
     "a",
@@ -78,17 +76,15 @@ def wander(env, dice, size, most, tally):
     assert health.kind in TOLERATED, f"{health} after {list(map(str, actions))}"
 
 
-def run_random_actions(config_path, serial, seed, actions, tally, per_episode=25):
+def run_random_actions(env, trace, seed, actions, tally, per_episode=25):
     """Alternates random episodes with the golden path, which must pass every time."""
     dice = random.Random(seed)
-    with RLEnvironment(config_path, serial) as env:
-        trace = bundle_of(config_path).bundled(env.case.id).trace
-        size = env.device.window_size()
-        while tally["actions"] < actions:
-            wander(env, dice, size, min(per_episode, actions - tally["actions"]), tally)
-            env.start()
-            list(replay(env, trace.steps))
-            result = env.end()
-            assert result.success, result
-            tally["golden passes"] += 1
-            assert "The JVM ended" not in env.device.run("logcat -d -s EspressoGym").text
+    size = env.device.window_size()
+    while tally["actions"] < actions:
+        wander(env, dice, size, min(per_episode, actions - tally["actions"]), tally)
+        env.start()
+        list(replay(env, trace.steps))
+        result = env.end()
+        assert result.success, result
+        tally["golden passes"] += 1
+        assert "The JVM ended" not in env.device.run("logcat -d -s EspressoGym").text
