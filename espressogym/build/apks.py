@@ -1,6 +1,5 @@
 """Builds the APKs of the modules that own some test files, repairing the build as needed."""
 
-import hashlib
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,7 +7,8 @@ from typing import TYPE_CHECKING, Self
 
 from espressogym.build.companions import store_instrumentation
 from espressogym.build.diagnosis import diagnose, limit_failure, output_of_module
-from espressogym.build.recipe import Recipe, first_recipe
+from espressogym.build.memory import RecipeMemory
+from espressogym.build.recipe import first_recipe
 from espressogym.build.repair.engine import repair
 from espressogym.build.repair.site import Site
 from espressogym.build.reports import VariantReport
@@ -17,7 +17,6 @@ from espressogym.build.rules import load_rules
 from espressogym.build.runner import Attempt, ProjectRunner
 from espressogym.build.workcopy import WorkingCopy
 from espressogym.spec.errors import EspressoGymError
-from espressogym.spec.files import write_atomically
 from espressogym.spec.settings import Settings
 from espressogym.store.blobs import BlobStore
 from espressogym.toolchain.slots import build_slot
@@ -44,7 +43,8 @@ class ProjectBuilder:
         self._settings = settings
         self._copy = WorkingCopy(self._root)
         self._runner = ProjectRunner(self._root, self._copy, settings)
-        self._recipe = self._saved_recipe() or first_recipe(self._root, settings)
+        self._memory = RecipeMemory(self._root, self._copy, settings)
+        self._recipe = self._memory.recall() or first_recipe(self._root, settings)
         self._site = Site(self._root, self._copy, self._recipe, self._runner)
         self._model = _repair_model(self._site, settings)
 
@@ -93,7 +93,7 @@ class ProjectBuilder:
             if attempt.ok or attempt.outcome.exceeded or seconds <= 0:
                 break
             if repair(attempt.complaints, self._site) or self._repair_by_model(attempt):
-                self._save_recipe()
+                self._memory.keep(self._recipe)
             elif all_or_none and attempt.has_unresolved_and_sound_modules:
                 all_or_none = False
             else:
@@ -134,22 +134,6 @@ class ProjectBuilder:
         if attempt.outcome.exceeded:
             return limit_failure(attempt.outcome.exceeded)
         return diagnose(output, dead_hosts=self._recipe.dead_hosts)
-
-    def _recipe_file(self) -> Path | None:
-        """Beside git's data: it lasts as long as the repairs' commits, and no build can edit it."""
-        if not (self._copy.git and self._copy.git.is_dir()):
-            return None
-        key = hashlib.sha256(bytes(self._root.relative_to(self._copy.top))).hexdigest()[:16]
-        return self._copy.git / "espressogym" / f"recipe-{key}.json"
-
-    def _saved_recipe(self) -> Recipe | None:
-        file = self._recipe_file()
-        return Recipe.model_validate_json(file.read_bytes()) if file and file.exists() else None
-
-    def _save_recipe(self) -> None:
-        if file := self._recipe_file():
-            # A host that is down today gets another chance tomorrow.
-            write_atomically(file, self._recipe.model_dump_json(exclude={"dead_hosts"}).encode())
 
 
 def _repair_model(site: Site, settings: Settings) -> "RepairModel | None":

@@ -4,8 +4,9 @@ import asyncio
 import logging
 from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from espressogym.spec.settings import Settings
 from espressogym.toolchain.provision import ToolchainError, provision, tools_folder
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
 
 _CHANNELS = ["conda-forge"]
 _log = logging.getLogger(__name__)
-_T = TypeVar("_T")
 
 
 def ensure_package(
@@ -63,15 +63,17 @@ async def _newest(spec: str, settings: Settings) -> list["RepoDataRecord"]:
     return [max(records, key=lambda record: (record.version, record.build_number))]
 
 
-def _run(work: Coroutine[Any, Any, _T], title: str) -> _T:
+def _run(work: Coroutine[Any, Any, None], title: str) -> None:
     # On a thread of its own, since the caller (a notebook, a trainer) may be inside an event loop.
-    pool = ThreadPoolExecutor(1)
-    try:
-        return pool.submit(asyncio.run, work).result()
-    except Exception as error:  # rattler's errors have no common base
-        raise ToolchainError(
-            f"Cannot get {title} from conda-forge: {str(error).strip()}. "
-            "Check the network, HTTPS_PROXY and SSL_CERT_FILE, then run the command again."
-        ) from error
-    finally:
-        pool.shutdown(wait=False)
+    with closing(asyncio.new_event_loop()) as loop, ThreadPoolExecutor(1) as pool:
+        task = loop.create_task(work)
+        try:
+            pool.submit(loop.run_until_complete, task).result()
+        except Exception as error:  # rattler's errors have no common base
+            raise ToolchainError(
+                f"Cannot get {title} from conda-forge: {str(error).strip()}. "
+                "Check the network, HTTPS_PROXY and SSL_CERT_FILE, then run the command again."
+            ) from error
+        finally:
+            # Ctrl-C must not wait for the download.
+            loop.call_soon_threadsafe(task.cancel)

@@ -1,5 +1,6 @@
 import pytest
 
+from espressogym.build.memory import RecipeMemory
 from espressogym.build.projects import build_files, find_gradle_roots
 from espressogym.build.recipe import first_recipe
 from espressogym.build.runner import ProjectRunner
@@ -60,6 +61,18 @@ def test_sdk_parts_are_guessed_from_scripts_and_catalogs(tmp_path, settings):
     recipe = first_recipe(tmp_path, settings)
 
     assert (recipe.api_levels, recipe.build_tools) == ([33, 35], ["33.0.2", "35.0.0"])
+
+
+def test_a_recipe_is_recalled_until_the_build_files_change(tmp_path, settings):
+    write_files(tmp_path, {".git/HEAD": "", **wrapper("8.11.1")})
+    memory = RecipeMemory(tmp_path, WorkingCopy(tmp_path), settings)
+    repaired = first_recipe(tmp_path, settings).model_copy(update={"jdk": 17})
+
+    memory.keep(repaired.model_copy(update={"dead_hosts": ["down.invalid"]}))
+
+    assert memory.recall() == repaired
+    write_files(tmp_path, wrapper("9.3.1"))
+    assert memory.recall() is None
 
 
 def test_no_link_is_followed_out_of_the_working_copy(tmp_path, settings):
