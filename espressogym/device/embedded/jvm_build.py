@@ -61,6 +61,8 @@ _DEVICE_OPTIONS = [
     # Standard output is the log that the daemon reads.
     *("-Xlog:disable", "-XX:+DisplayVMOutputToStderr", "-XX:-PrintWarnings"),
     *("-Duser.timezone=UTC", "-Duser.language=en", "-Duser.country=US", "-Djava.awt.headless=true"),
+    # Reflection through method handles spins classes, which a short process never earns back.
+    *("-Djdk.reflect.useDirectMethodHandle=false", f"-Dsun.reflect.inflationThreshold={2**31 - 1}"),
     # Lets an older Mockito make mocks on this JDK.
     "-Dnet.bytebuddy.experimental=true",
     *(

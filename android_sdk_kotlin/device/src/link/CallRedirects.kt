@@ -16,7 +16,10 @@ class CallRedirects(
 
     fun rewrite(method: MethodNode) {
         for (call in method.instructions) {
-            if (call !is MethodInsnNode || !(call.owner.startsWith("java/") || call.owner in owners)) continue
+            if (call !is MethodInsnNode) continue
+            // Some threads start a successor as they end.
+            if (call.name == "start" && call.desc == "()V") method.instructions.insertBefore(call, checkAliveCall())
+            if (!(call.owner.startsWith("java/") || call.owner in owners)) continue
             initializeOnReflection(method, call)
             // Such waits sit in loops that swallow interrupts.
             if (call.owner == "java/lang/Object" && call.name == "wait") method.instructions.insertBefore(call, checkAliveCall())

@@ -131,8 +131,10 @@ class AppProcess private constructor(
 
     /** Returns at once. The future completes when nothing of the process is left. */
     fun kill(): CompletableFuture<Unit> {
-        isKilling = true
-        if (killed.complete(Unit)) DeviceThreads.execute(::bury)
+        if (killed.complete(Unit)) {
+            isKilling = true
+            DeviceThreads.execute(::bury)
+        }
         return gone
     }
 
@@ -146,11 +148,11 @@ class AppProcess private constructor(
             }
             val (blocking, others) = release().partition { it.first is Closeable }
             blocking.forEach { (resource, close) -> runCatching { close(resource) } }
-            val survivors = stopThreads(this)
-            check(survivors.isEmpty()) { "These threads would not stop: ${survivors.map { "${it.name} at ${it.stackTrace.take(8)}" }}" }
+            stopThreads(this)
             check(ForkJoinPool.commonPool().isQuiescent) { "The common pool is still at work" }
             (others + release()).forEach { (resource, close) -> runCatching { close(resource) } }
             EventLoop.all.clear()
+            forgetDeadArrays()
             FrameworkStatics.restore()
             JvmGlobals.restore()
             loader.statics.reset()
@@ -193,8 +195,11 @@ class AppProcess private constructor(
         @Volatile var current: AppProcess? = null
             private set
 
-        fun ofThisThread() =
-            generateSequence(Thread.currentThread().threadGroup) { it.parent }.firstNotNullOfOrNull { (it as? Threads)?.process }
+        fun ofThisThread(): AppProcess? {
+            val thread = Thread.currentThread()
+            if (isSharedThread(thread)) return current
+            return generateSequence(thread.threadGroup) { it.parent }.firstNotNullOfOrNull { (it as? Threads)?.process }
+        }
 
         fun calling() = ofThisThread() ?: current ?: throw ProcessKilled()
 

@@ -1,7 +1,8 @@
 package espressogym.device.process
 
 import espressogym.device.link.STATIC_INITIALIZER
-import espressogym.device.os.call
+import java.lang.invoke.MethodHandles
+import java.lang.invoke.MethodType
 import java.lang.reflect.Field
 import java.lang.reflect.Modifier
 import java.util.concurrent.ConcurrentHashMap
@@ -48,8 +49,8 @@ class AppStatics(
         private val type: Class<*>,
     ) {
         private val isStateful = type.classLoader === loader && declaredStatics.containsKey(type.name)
-        private val initializer by lazy { type.getDeclaredMethod(STATIC_INITIALIZER).apply { isAccessible = true } }
-        private val clearer by lazy { type.getDeclaredMethod(STATIC_CLEARER).apply { isAccessible = true } }
+        private val initializer by lazy { find(STATIC_INITIALIZER) }
+        private val clearer by lazy { find(STATIC_CLEARER) }
         private var hasStarted = false
         private var hasFailed = false
 
@@ -69,7 +70,7 @@ class AppStatics(
             touched.add(this)
             try {
                 type.superclass?.let { initializeClass(it, true) }
-                if (isStateful) initializer.call(null, emptyArray())
+                if (isStateful) initializer.invoke()
                 isDone = true
             } catch (failure: Throwable) {
                 hasFailed = true
@@ -79,11 +80,15 @@ class AppStatics(
 
         @Synchronized
         fun reset() {
-            if (isStateful) clearer.call(null, emptyArray())
+            if (isStateful) clearer.invoke()
             hasStarted = false
             hasFailed = false
             isDone = false
         }
+
+        /** Reflection would load every type that the class's methods name, and some may be absent. */
+        private fun find(name: String) =
+            MethodHandles.privateLookupIn(type, MethodHandles.lookup()).findStatic(type, name, MethodType.methodType(Void.TYPE))
     }
 
     private val sites = ArrayList<Site>()
@@ -104,6 +109,8 @@ class AppStatics(
     fun stateOf(type: Class<*>): ClassState = states[type] ?: states.computeIfAbsent(type, ::ClassState)
 
     fun initialize(number: Int) {
+        // The framework's finalizers call into objects that a dead process left behind.
+        if (Thread.currentThread().name == "Finalizer") throw ProcessKilled()
         val site = synchronized(this) { sites[number] }
         val state = site.state ?: resolve(site).also { site.state = it }
         state.initialize()
@@ -111,8 +118,8 @@ class AppStatics(
     }
 
     fun reset() {
-        isReady.fill(false, 0, synchronized(this) { sites.size })
         generateSequence(touched::poll).forEach(ClassState::reset)
+        isReady.fill(false, 0, synchronized(this) { sites.size })
         definedClasses.forEach(ReflectionCaches::clear)
     }
 

@@ -34,7 +34,10 @@ class InstrumentationRun(
             ) {
                 checkAlive()
                 val copy = Bundle(values ?: Bundle())
-                if (code == TEST_FAILED) reportIfOurFault(copy.getString("stack").orEmpty())
+                if (code == TEST_FAILED) {
+                    reportIfOurFault(copy.getString("stack").orEmpty())
+                    AppProcess.calling().system.starter.reportDeparture()
+                }
                 val lacks = AppProcess.calling().lacks.joinToString("") { "$NEEDS_EMULATOR $it\n" }
                 if (code == TEST_FAILED) copy.putString("stack", lacks + copy.getString("stack").orEmpty())
                 onStatus(code, copy)

@@ -6,6 +6,7 @@ import android.content.res.ResourcesImpl
 import android.content.res.ResourcesKey
 import android.database.sqlite.SQLiteConnection
 import android.graphics.Bitmap
+import dalvik.system.VMRuntime
 import espressogym.device.link.After
 import espressogym.device.link.Replaces
 import espressogym.device.link.originalOf
@@ -13,6 +14,8 @@ import espressogym.device.os.call
 import espressogym.device.os.field
 import espressogym.device.os.setField
 import org.robolectric.res.android.Registries
+import org.robolectric.shadow.api.Shadow
+import java.lang.ref.WeakReference
 import java.util.concurrent.atomic.AtomicLong
 
 // A kernel takes everything back from a dead process at once. A collector would take its time.
@@ -65,4 +68,10 @@ fun countPixels(
     if (pixelBytes.addAndGet(4L * bitmap.width * bitmap.height) < PIXEL_BYTES_PER_COLLECTION) return
     pixelBytes.set(0)
     DeviceThreads.execute(System::gc)
+}
+
+/** Robolectric keeps an entry for every array whose address was ever taken. */
+fun forgetDeadArrays() {
+    val arrays = Shadow.extract<Any>(VMRuntime.getRuntime()).field<MutableMap<Long, WeakReference<Any>>>("nonMovableArraysReverse")
+    arrays.values.removeIf { it.refersTo(null) }
 }

@@ -55,7 +55,7 @@ class Pacer(
     fun settle(
         timers: Long = TIMER_HORIZON,
         limit: Long = ANIMATION_LIMIT,
-    ) {
+    ) = synchronized(background) {
         val request = Settling(timers, limit)
         settling = request
         process.mainLoop?.wake()

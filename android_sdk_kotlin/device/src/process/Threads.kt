@@ -27,17 +27,23 @@ var isKilling = false
 
 /** Called in every loop of the app's code and at every wait, since a JVM cannot stop a thread from outside. */
 fun checkAlive() {
-    if (isKilling && AppProcess.ofThisThread()?.isAlive == false) throw ProcessKilled()
+    if (isKilling && AppProcess.ofThisThread()?.isAlive == false && !isInitializingSharedClass()) throw ProcessKilled()
 }
 
-/** Ends every thread of a killed process. Returns those that would not end. */
-fun stopThreads(process: AppProcess): List<Thread> {
+/** A framework class whose initializer throws would stay broken for every later process. */
+private fun isInitializingSharedClass() = Throwable().stackTrace.any { it.methodName == "<clinit>" }
+
+/** Ends every thread of a killed process. Throws if one will not end. */
+fun stopThreads(process: AppProcess) {
     val deadline = System.nanoTime() + 3000 * MILLISECOND
     while (true) {
-        val threads = process.threads()
-        if (threads.isEmpty() || System.nanoTime() > deadline) return threads
+        // A listing can miss a thread that hands over to a new one, so calm is two empty ones with no birth between.
+        val nextId = Thread().threadId() + 1
+        val threads = process.threads().ifEmpty(process::threads)
+        if (threads.isEmpty() && Thread().threadId() == nextId) return
+        if (System.nanoTime() > deadline) error("These threads would not stop: ${threads.map { "${it.name} at ${it.stackTrace.take(8)}" }}")
         threads.forEach(::stop)
-        threads.first().join(5)
+        threads.firstOrNull()?.join(5)
     }
 }
 

@@ -89,8 +89,7 @@ class Accessibility(
         thread: Long,
         arguments: Bundle?,
     ): Array<String>? {
-        process.system.starter.lastDeparture
-            ?.let { reportLack("another app's UI (${it.action})") }
+        process.system.starter.reportDeparture()
         val window = process.locked { window(windowId) } ?: return null
         window.root.accessibilityInteractionController
             .findAccessibilityNodeInfoByAccessibilityIdClientThread(

@@ -10,6 +10,7 @@ import android.os.IBinder
 import android.util.Log
 import espressogym.device.os.Logcat
 import espressogym.device.process.AppProcess
+import espressogym.device.process.reportLack
 
 /** Answers `IActivityTaskManager`: decides where a started activity goes. */
 class ActivityStarter(
@@ -18,7 +19,10 @@ class ActivityStarter(
     private val stack get() = process.system.stack
 
     /** The last intent that only another app could have served. */
-    var lastDeparture: Intent? = null
+    @Volatile private var lastDeparture: Intent? = null
+
+    /** After such an intent, a test that looks at the screen or fails may have expected that app. */
+    fun reportDeparture() = lastDeparture?.let { reportLack("another app's UI (${it.action})") }
 
     fun startActivity(
         intent: Intent,
