@@ -81,7 +81,7 @@ def test_stock_adb_solves_a_case_and_the_next_episode_is_fresh(sample_case, seri
         assert env.end().success is True
 
         assert env.start().terminal.state == "FAILED"
-        assert "Hullo" in save(env, "Hullo").message
+        assert "H[u]llo" in save(env, "Hullo").message
         result = env.end(reason="gave_up")
 
     assert (result.success, result.reason, result.cleanup_error) == (False, "gave_up", None)
