@@ -55,8 +55,9 @@ class Channel:
 class _Life:
     """One JVM process, from its launch to its end."""
 
-    def __init__(self, config: DaemonConfig, log: LogBuffer) -> None:
+    def __init__(self, config: DaemonConfig, log: LogBuffer, on_end: Callable[[], None]) -> None:
         self._log = log
+        self._on_end = on_end
         self._first_entry = log.count
         self.ready = False
         # Set once it is ready, or has ended without ever being so.
@@ -106,6 +107,8 @@ class _Life:
         self.process.wait()
         self._log.log("I", "EspressoGym", f"The JVM ended: {self.killed_for}")
         self.settled.set()
+        # Not a callback of the task: a request could run between the two, and take this life.
+        self._on_end()
 
 
 class Jvm:
@@ -127,17 +130,13 @@ class Jvm:
     def start(self) -> _Life:
         self._prepare()
         self._stale = False
-        self._life = _Life(self._config, self._log)
-        self._life.ended.add_done_callback(self._replace)
+        self._life = _Life(self._config, self._log, self._replace)
         return self._life
 
     async def stop(self) -> None:
         self._stopping = True
-        await self.kill("the device was stopped")
-
-    async def kill(self, reason: str) -> None:
         if life := self._life:
-            life.kill(reason)
+            life.kill("the device was stopped")
             await asyncio.shield(life.ended)
 
     async def booted(self) -> _Life:
@@ -182,7 +181,7 @@ class Jvm:
         channel.close()
         return None
 
-    def _replace(self, _: object) -> None:
+    def _replace(self) -> None:
         was_ready = self._life is not None and self._life.ready
         self._life = None
         # One that never booted is tried again only on demand, so that it cannot spin.
@@ -198,14 +197,7 @@ class Jvm:
     async def _request(
         self, request: dict[str, Any], stdout: Write, stderr: Write, timeout: float | None
     ) -> int:
-        life = await self.booted()
-        try:
-            channel = await self._open(request)
-        except OSError:
-            # It died a moment ago, and has seen nothing of this request.
-            await self.kill("it stopped listening")
-            life = await self.booted()
-            channel = await self._open(request)
+        life, channel = await self._deliver(request)
         loop = asyncio.get_running_loop()
         watchdog = loop.call_later(timeout, life.kill, "it hung") if timeout else None
         try:
@@ -223,11 +215,22 @@ class Jvm:
                     length -= len(chunk)
                     await (stdout if kind == frames.STDOUT else stderr)(chunk)
         except EOFError:
-            raise JvmUnavailable(life.killed_for or "it exited") from None
+            life.kill("it exited")
+            raise JvmUnavailable(life.killed_for) from None
         finally:
             if watchdog:
                 watchdog.cancel()
             channel.close()
+
+    async def _deliver(self, request: dict[str, Any]) -> tuple[_Life, Channel]:
+        # One that died a moment ago has seen nothing of the request, so the next can take it.
+        for _ in range(2):
+            life = await self.booted()
+            try:
+                return life, await self._open(request)
+            except OSError:
+                life.kill("it stopped listening")
+        raise JvmUnavailable(life.killed_for)
 
     async def _open(self, request: dict[str, Any]) -> Channel:
         connection = socket.socket(socket.AF_UNIX)
