@@ -47,9 +47,9 @@ _FRAMEWORK_FILES = re.compile(
 _UNNAMEABLE = re.compile(
     r"\$\d|\$\$|\$Stub\$Proxy|/I[A-Z]\w*\$Default\.|/V\d_\d/|/nano/|/protobuf/"
 )
-# Release 11 is "B" in the JDK's table of past class libraries.
+# In the JDK's table of past class libraries, a top folder lists releases: B is 11, H is 17.
 _JAVA_CLASS = re.compile(
-    r"\w*B\w*/java\.\w+/((?:java/(?!awt/(?!font)|applet|rmi|net/http|lang/(?:management|instr))"
+    r"(\w+)/java\.\w+/((?:java/(?!awt/(?!font)|applet|rmi|net/http|lang/(?:management|instr))"
     r"|javax/(?:crypto|net|security|sql|xml|annotation/processing/Generated)"
     r"|org/(?:w3c|xml)).*)\.sig"
 )
@@ -69,7 +69,7 @@ def ensure_platform(api_level: int, settings: Settings) -> Path:
     def fill(folder: Path) -> None:
         wanted = [f"org.robolectric:android-all:{FRAMEWORKS[api_level]}", _ANDROID_TEST]
         framework, android_test = resolve(wanted, settings, transitive=False)
-        java = list(_java_classes(settings))
+        java = list(_java_classes("H" if api_level >= 34 else "B", settings))
         _write_jar(folder / "android.jar", [*_entries(framework, _FRAMEWORK_FILES), *java])
         # A module may not hold a class in a package of another, as Generated's is.
         core = [entry for entry in java if not entry[0].startswith("javax/annotation/")]
@@ -98,7 +98,7 @@ def ensure_build_tools(version: str, settings: Settings) -> Path:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).touch()
         (folder / "source.properties").write_text(f"Pkg.Revision={version}\n")
-        lambdas = _java_classes(settings, "java/lang/invoke/Lambda")
+        lambdas = _java_classes("B", settings, "java/lang/invoke/Lambda")
         _write_jar(folder / "core-lambda-stubs.jar", lambdas)
 
     return provision(f"{_SDK}/build-tools/{version}", settings, fill)
@@ -125,12 +125,12 @@ def _entries(jar: Path, wanted: re.Pattern[str]) -> Iterator[Entry]:
                 yield name, _no_newer_than(_JAVA_11, archive.read(name))
 
 
-def _java_classes(settings: Settings, prefix: str = "") -> Iterator[Entry]:
+def _java_classes(release: str, settings: Settings, prefix: str = "") -> Iterator[Entry]:
     with zipfile.ZipFile(ensure_jdk(DEFAULT_JDK, settings) / "lib" / "ct.sym") as archive:
         for name in archive.namelist():
             match = _JAVA_CLASS.fullmatch(name)
-            if match and match[1].startswith(prefix):
-                yield f"{match[1]}.class", _no_newer_than(_JAVA_8, archive.read(name))
+            if match and release in match[1] and match[2].startswith(prefix):
+                yield f"{match[2]}.class", _no_newer_than(_JAVA_8, archive.read(name))
 
 
 def _no_newer_than(version: bytes, class_file: bytes) -> bytes:
