@@ -52,6 +52,12 @@ class AppBytecode(
         redirects.rewrite(method)
         method.localVariables = null
         method.maxStack += 2
+        // A loop can also close through its handler. One that would catch the unwinding itself must let it pass.
+        for (handler in method.tryCatchBlocks.filter { it.type?.endsWith("Exception") == true }.mapTo(HashSet()) { it.handler }) {
+            if (method.tryCatchBlocks.none { it.handler === handler && it.type?.endsWith("Exception") != true }) {
+                method.instructions.insert(handler, checkAliveCall())
+            }
+        }
         val initializesOwnClass = method.isStatic || method.name == "<init>"
         val passed = HashSet<LabelNode>()
         for (instruction in method.instructions) {

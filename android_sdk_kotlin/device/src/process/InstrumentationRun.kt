@@ -36,7 +36,10 @@ class InstrumentationRun(
                 val copy = Bundle(values ?: Bundle())
                 if (code == TEST_FAILED) {
                     reportIfOurFault(copy.getString("stack").orEmpty())
-                    AppProcess.calling().system.starter.reportDeparture()
+                    AppProcess
+                        .calling()
+                        .system.starter
+                        .reportDeparture()
                 }
                 val lacks = AppProcess.calling().lacks.joinToString("") { "$NEEDS_EMULATOR $it\n" }
                 if (code == TEST_FAILED) copy.putString("stack", lacks + copy.getString("stack").orEmpty())

@@ -3,7 +3,7 @@ package espressogym.device.process
 import espressogym.device.os.MILLISECOND
 import espressogym.device.os.field
 import espressogym.device.os.setField
-import java.util.Timer
+import java.lang.reflect.Modifier
 import java.util.concurrent.ExecutorService
 import java.util.concurrent.Executors
 import java.util.concurrent.ForkJoinPool
@@ -49,23 +49,33 @@ fun stopThreads(process: AppProcess) {
 
 /** The JDK's own workers shrug off an interrupt, so their owner is shut down. */
 private fun stop(thread: Thread) {
-    val task = thread.field<Any?>("holder")?.field<Any?>("task")
-    when {
-        thread is ForkJoinWorkerThread -> {
-            thread.pool.shutdownNow()
-        }
-
-        task?.javaClass?.enclosingClass == ThreadPoolExecutor::class.java -> {
-            task.field<ThreadPoolExecutor>("this$0").shutdownNow()
-        }
-
-        thread.javaClass.name == "${Timer::class.java.name}Thread" -> {
-            thread.setField("newTasksMayBeScheduled", false).also {
-                thread.field<Any>("queue").let { queue -> synchronized(queue) { queue.setField("size", 0) } }
-            }
+    (thread as? ForkJoinWorkerThread)?.pool?.shutdownNow()
+    for (start in listOfNotNull(thread.field<Any?>("holder")?.field<Any?>("task"), thread)) poolBehind(start, WRAPPER_DEPTH)?.shutdownNow()
+    if (thread.javaClass.name == "java.util.TimerThread") {
+        val queue = thread.field<Any>("queue")
+        synchronized(queue) {
+            thread.setField("newTasksMayBeScheduled", false)
+            queue.setField("size", 0)
         }
     }
     thread.interrupt()
+}
+
+private const val WRAPPER_DEPTH = 3
+
+/** Thread factories often wrap the pool's worker in a Runnable of their own. */
+private fun poolBehind(
+    task: Any,
+    depth: Int,
+): ThreadPoolExecutor? {
+    if (task.javaClass.name == "java.util.concurrent.ThreadPoolExecutor\$Worker") return task.field("this$0")
+    if (depth == 0) return null
+    return generateSequence<Class<*>>(task.javaClass) { it.superclass }
+        .takeWhile { it.classLoader != null }
+        .flatMap { runCatching { it.declaredFields.asList() }.getOrDefault(emptyList()) }
+        .filter { !Modifier.isStatic(it.modifiers) && it.trySetAccessible() }
+        .mapNotNull { it.get(task) as? Runnable }
+        .firstNotNullOfOrNull { poolBehind(it, depth - 1) }
 }
 
 /** The JDK starts these once for everyone, in the group of whoever needed them first. */

@@ -1,7 +1,6 @@
 package espressogym.device.window
 
 import android.graphics.Bitmap
-import android.graphics.Canvas
 import android.graphics.Color
 import android.graphics.HardwareRenderer
 import android.graphics.PixelFormat
@@ -9,11 +8,8 @@ import android.graphics.Rect
 import android.graphics.RenderNode
 import android.media.Image
 import android.media.ImageReader
-import android.os.Handler
-import android.view.PixelCopy
 import android.view.WindowManager.LayoutParams
 import espressogym.device.Device
-import espressogym.device.link.Replaces
 import espressogym.device.process.AppProcess
 import java.nio.ByteBuffer
 import java.nio.ByteOrder
@@ -161,21 +157,4 @@ object Compositor {
     }
 
     private fun black(count: Int) = ByteBuffer.allocate(count * 4).also { for (pixel in 0 until count) it.put(pixel * 4 + 3, -1) }
-}
-
-@Replaces("android.view.PixelCopy.request")
-fun copyWindow(
-    source: android.view.Window,
-    area: Rect?,
-    into: Bitmap,
-    listener: PixelCopy.OnPixelCopyFinishedListener,
-    handler: Handler,
-) {
-    val process = AppProcess.calling()
-    val window = process.locked { process.system.windows.find(source.peekDecorView()?.windowToken) }
-    requireNotNull(window) { "Window doesn't have a backing surface!" }
-    val frame = window.frames.frame
-    val from = area?.let { Rect(it).apply { offset(frame.left, frame.top) } } ?: frame
-    Canvas(into).drawBitmap(Compositor.bitmap(process, window), from, Rect(0, 0, into.width, into.height), null)
-    handler.post { listener.onPixelCopyFinished(PixelCopy.SUCCESS) }
 }

@@ -109,6 +109,8 @@ private class BitmapSurface(
 
 private val SurfaceView.bitmapSurface get() = field<SurfaceHolder>("mSurfaceHolder") as? BitmapSurface
 
+val SurfaceView.surfaceBitmap get() = bitmapSurface?.bitmap
+
 @After("android.view.SurfaceView.<init>")
 fun giveBitmapSurface(view: SurfaceView) {
     if (view.bitmapSurface == null) view.setField("mSurfaceHolder", BitmapSurface(view))
@@ -124,5 +126,5 @@ fun drawSurface(
     view: SurfaceView,
     canvas: Canvas,
 ) {
-    view.bitmapSurface?.bitmap?.let { canvas.drawBitmap(it, null, Rect(0, 0, view.width, view.height), null) }
+    view.surfaceBitmap?.let { canvas.drawBitmap(it, null, Rect(0, 0, view.width, view.height), null) }
 }
