@@ -7,11 +7,11 @@ import sys
 
 import psutil
 import pytest
-from espressogym.device.embedded.jvm_build import JvmLaunch
 
 from espressogym.device import registry
 from espressogym.device.adb import Server, connect
 from espressogym.device.embedded import EmbeddedDevice
+from espressogym.device.embedded.jvm_build import JvmLaunch
 from espressogym.device.errors import DeviceError, DeviceUnavailable
 from espressogym.device.instrument import InstrumentationRun
 from tests.device.waiting import eventually, is_gone, jvm_of
