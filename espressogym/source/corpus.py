@@ -17,7 +17,8 @@ _IMPORTS_BYTES = 8192
 _PACKAGE = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*package\s+([^\s;]+)", re.MULTILINE)
 _UI_FRAMEWORK = re.compile(
     rb"\.(?:test\.espresso\.(?!idling|Idling)|compose\.ui\.test\.|test\.uiautomator|kakao\."
-    rb"|kakaocup\.|kaspresso\.|kautomator\.|barista\.(?:inter|assertion)|robotium\.|TouchUtils)"
+    rb"|kakaocup\.|kaspresso\.|kautomator\.|barista\.(?:inter|assertion)|robotium\.|TouchUtils"
+    rb"|kappuccino\.)"
 )
 _TEST_FRAMEWORK = re.compile(rb"import (?:static )?(?:org\.junit|com\.google\.common\.truth)")
 # Their calls are known by name, so their own sources are never followed.

@@ -20,7 +20,7 @@ _ONLY_ESPRESSO_OR_COMPOSE = re.compile(
 )
 # Common words, which only Kakao and Barista use as gestures.
 _AMBIGUOUS = {b"check", b"clear", b"close", b"down", b"keys", b"open", b"select", b"type"}
-_OTHER_FRAMEWORKS = (b"uiautomator", b"kakao", b"kaspresso", b"barista", b"robotium", b"TouchUtils")
+_OTHER_FRAMEWORKS = b"uiautomator kakao kaspresso barista robotium TouchUtils kappuccino".split()
 
 
 class Reach:

@@ -3,6 +3,7 @@
 import re
 
 from espressogym.source.effects import Kind, Verb
+from espressogym.source.interpret import kappuccino
 from espressogym.source.interpret.calls import Calls
 from espressogym.source.interpret.objects import Closure, Env, Instance, Named, unknown
 from espressogym.source.values import Expr
@@ -21,6 +22,8 @@ class Frameworks(Calls):
         if name in _MARKERS and _origin(call, env).startswith(("espressogym.", "Trainer.")):
             self.emit(Kind.MARKER, Verb.CALL, call)
             return call
+        if ".kappuccino." in _origin(call, env) and self._kappuccino(call, subject):
+            return call
         if name == "perform" and subject and call.args and call.args[0].kind != "lambda":
             return self._perform(call, subject)
         if name == "act" and subject and call.args and isinstance(call.args[0], Closure):
@@ -31,6 +34,17 @@ class Frameworks(Calls):
             if value:
                 return value
         return self._check(call, subject, env, discarded)
+
+    def _kappuccino(self, call: Expr, subject: Expr | None) -> bool:
+        views = call.args[-1] if call.args else None
+        # Within another call's lambda, the same names are that builder's own.
+        is_nested = subject is not None and subject.name == "builder"
+        if is_nested or not isinstance(views, Closure) or not kappuccino.is_known(call.name):
+            return False
+        self.invoke(views, (), unknown("builder"), discarded=False)
+        for effect in kappuccino.effects_of(call):
+            self.emit(effect.kind, effect.verb, effect.call, effect.target, typed=effect.typed)
+        return True
 
     def _implicit_subject(self, env: Env) -> Expr | None:
         receiver = env.receivers[0] if env.receivers else None
