@@ -8,6 +8,8 @@ from espressogym.spec.reasons import Reason, Rejection
 
 _EXPECTS_FAILURE = re.compile(r"\b(catchThrowable|assertThrows|assertFails|shouldThrow)")
 _MANUAL_CLOCKS = ("setAutoAdvance", "pauseDispatcher", "pauseMainLooper")
+_ACCOUNT = re.compile(r"(?i)user_?name|e_?mail|login|account|server|api_?key|token")
+_OUTSIDE_SETTINGS = ("getArguments", "getenv", "getProperty")
 
 
 def ineligibility(test: AnalysedTest) -> Rejection | None:
@@ -41,9 +43,22 @@ def _find_reason(test: AnalysedTest) -> tuple[Reason, str] | None:
         return Reason.UNSUPPORTED_SHAPE, "The test method takes parameters."
     if not test.run.complete:
         return Reason.UNSUPPORTED_SHAPE, "Its helpers call each other too often to follow."
+    if setting := _account_setting(test):
+        return Reason.NEEDS_BACKEND, f"It signs in to a live server with `{setting}`."
     changes = [e.call for e in (*test.run.fixture, *test.run.effects) if e.kind is Kind.CHANGE]
     if sum(call.name == "enqueue" and "Response" in str(call) for call in changes) > 1:
         return Reason.ORDERED_MOCK, "A queue of server responses does not survive a detour."
     if any(call.name in _MANUAL_CLOCKS and str(call.args) != "(true,)" for call in changes):
         return Reason.MANUAL_SCHEDULER, "The test stops the clock, and advances it by hand."
+    return None
+
+
+def _account_setting(test: AnalysedTest) -> str | None:
+    """What it types from the build's settings or the runner's, as one does to hide an account."""
+    typed = (effect.typed for effect in (*test.run.fixture, *test.run.effects) if effect.typed)
+    for part in (part for value in typed for part in value.walk()):
+        is_lookup = part.args and any(link.name in _OUTSIDE_SETTINGS for link in part.chain())
+        key = part.args[0].text if is_lookup else part.name.partition("BuildConfig.")[2]
+        if key and _ACCOUNT.search(key):
+            return key
     return None

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from espressogym.generate.method import TAG, episode_method, template, untouched_method
@@ -82,6 +82,18 @@ def generate_file(
     return GeneratedFile(source, cases, tuple(origins))
 
 
+def bases_without_retries(tests: Iterable[AnalysedTest]) -> dict[str, bytes]:
+    """By path: each other file that would give one of these tests a retry rule, without it."""
+    files = {
+        level.file.path: level.file
+        for test in tests
+        if test.runnable_class
+        for level in test.symbols.lineage(test.runnable_class)
+        if level.file.path != test.ref.path and _retry_rules(level)
+    }
+    return {path: _without_retries_and_row_names(file) for path, file in files.items()}
+
+
 def _method_names(test: AnalysedTest) -> tuple[str, str]:
     """JUnit 3 needs the original name to stay in front."""
     assert test.function
@@ -100,10 +112,14 @@ def _rules(declared: Class) -> list[Property]:
     return [rule for rule in declared.properties.values() if "Rule" in rule.annotations]
 
 
+def _retry_rules(declared: Class) -> list[Property]:
+    return [rule for rule in _rules(declared) if _RETRY_RULE.search(rule.text)]
+
+
 def _without_retries_and_row_names(file: SourceFile) -> bytes:
     """A retry would hide a flaky test, and a row can be selected only under its default name."""
     source = bytearray(file.source)
-    retries = [r for c in file.all_classes() for r in _rules(c) if _RETRY_RULE.search(r.text)]
+    retries = [rule for declared in file.all_classes() for rule in _retry_rules(declared)]
     annotations = (_RULE_ANNOTATION.search(file.source, rule.start, rule.end) for rule in retries)
     for found in filter(None, (*annotations, *_ROW_NAMES.finditer(file.source))):
         source[found.start(1) : found.end(1)] = re.sub(rb"[^\r\n]", b" ", found[1])

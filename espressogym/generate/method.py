@@ -25,6 +25,12 @@ _TEST_ARGUMENTS = re.compile(rf"(?<=@Test){_ARGUMENTS}")
 _ENDLESS = "kotlin.time.Duration.INFINITE"
 # Earlier releases have no `timeout`, and later ones read a property that the episode sets.
 _FIXED_TIMEOUT_RELEASE = r"(?i)coroutines?.*\b1\.7\.\d"
+# Compose 1.9 brought `testTimeout`, and its default of a minute.
+_TIMED_COMPOSE_RELEASE = (
+    r"(?i)compose.?bom\b.*\b20(25\.(0[89]|1\d)|2[6-9]\.\d\d)\.\d"
+    r"|(compose.?multiplatform|jetbrains.compose|compose.?ui(.test[\w-]*)?)\b[^\w\n]*"
+    r"(version\W*)?1\.(9|[1-9]\d)\.\d"
+)
 _TIMED_SCOPES = re.compile(r"runTest$|run\w*ComposeUiTest$")
 
 
@@ -101,7 +107,25 @@ class _EpisodeWriter:
                 arguments = ", ".join(filter(None, [given, f"timeout = {_ENDLESS}"]))
                 opening = self._copy(start, call.name_start) + f"runTest({arguments}) "
                 return opening + self._copy(call.args[-1].start, end)
+        if self._has_default_test_timeout(call):
+            code = call.args[-1].start
+            if call.args[1:]:
+                code = call.args[-2].end
+                return f"{self._copy(start, code)}, testTimeout = {_ENDLESS}{self._copy(code, end)}"
+            name = re.sub(r"(\(\))?\s*$", "", self._copy(start, code))
+            return f"{name}(testTimeout = {_ENDLESS}) {self._copy(code, end)}"
         return self._copy(start, end)
+
+    def _has_default_test_timeout(self, call: syntax.Call) -> bool:
+        is_timed = call.name in ("runComposeUiTest", "runAndroidComposeUiTest") and call.trailing
+        # Other arguments may belong to an overload that takes no timeout.
+        named = {*call.keywords[: len(call.args) - 1]} if call.keywords else {None}
+        if not is_timed or (call.args[1:] and not named <= {"effectContext", "runTestContext"}):
+            return False
+        return ".ui.test.v2." in self.file.imports.get(call.name, "") or (
+            not self.plan.test.symbols.in_file(self.file, call.name)
+            and self.plan.test.layout.declares(self.file.path, _TIMED_COMPOSE_RELEASE)
+        )
 
     def _statements(self, level: int) -> str:
         frame, anchor = self.start.frames[level], self.start.statements[level]

@@ -128,7 +128,7 @@ def _plan(
         _require_possible_for_agent(test, step)
     involved = [*task, *(step for each in checkpoints for step in each.steps)]
     for step in (start, *(each.steps[0] for each in checkpoints)):
-        if step.marker_offset is None:
+        if step.marker_offset is None and not step.is_delegated:
             in_helper = any(frame.is_helper for frame in step.frames)
             code = Reason.BODY_IN_HELPER if in_helper else Reason.UNSPLITTABLE_CHAIN
             raise RefusalError(code, "An expression body has no place for a marker.", step)

@@ -77,6 +77,9 @@ class _Writer:
             value = "" if self._lexed.kotlin else "value = "
             arguments = f"{value}{self._literal(label.id)}, goal = {self._literal(label.goal)}"
             yield self._before(method.start, f"@{self._name(ANNOTATION)}({arguments})", inline=" ")
+        if (start := test.step_at(label.start)) and start.is_delegated:
+            # An expression takes no statement, and other tests may share the helper.
+            return
         calls = [(label.start, "start()")] + [
             (c.at, f"{'invariant' if c.invariant else 'checkpoint'}({self._literal(c.id)})")
             for c in label.checkpoints

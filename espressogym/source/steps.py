@@ -67,6 +67,12 @@ class Step:
         """The innermost frame that cannot be entered again."""
         return next(frame for frame in reversed(self.frames) if not frame.reenterable)
 
+    @property
+    def is_delegated(self) -> bool:
+        """It lies in a helper with a block body, and the whole test is `= helper()`."""
+        body, *inner = self.frames
+        return not body.block.braced and any(f.is_helper and f.block.braced for f in inner[:1])
+
     def of_kind(self, kind: Kind) -> list[Effect]:
         return [effect for effect in self.effects if effect.kind is kind]
 

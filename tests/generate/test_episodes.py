@@ -1,6 +1,7 @@
 import pytest
 
-from espressogym.generate.episodes import generate_file
+from espressogym.generate.eligibility import ineligibility
+from espressogym.generate.episodes import bases_without_retries, generate_file
 from espressogym.generate.plan import plan_episode
 from espressogym.label.markers import insert_markers
 from espressogym.spec.case import Policy
@@ -107,6 +108,33 @@ def test_timeouts_and_retries_are_lifted(tmp_path):
     assert "} @Test public void works_episode()" in source
     assert "Timeout.seconds(5); public Retry r" in source
     assert source.endswith("{ espressogym.Episode.liftTimeouts(this); } }")
+
+
+def test_the_retry_rule_of_a_base_class_is_lifted(tmp_path):
+    rules = "@get:Rule val retry = RetryRule(3)\n@get:Rule val main = ActivityRule()"
+    files = kotlin(BODY, header="class ATest : Base()") | {
+        "Base.kt": f"open class Base {{\n{rules}\n}}",
+        "Unused.kt": f"open class Unused {{\n{rules}\n}}",
+    }
+    ((path, source),) = bases_without_retries([only_test(tmp_path, files)]).items()
+    assert path.endswith("/Base.kt")
+    assert b"{ val retry = RetryRule(3) @get:Rule val main" in b" ".join(source.split())
+
+
+@pytest.mark.parametrize(
+    ("value", "needs_backend"),
+    [
+        ("BuildConfig.TEST_LOGIN_USERNAME", True),
+        ('InstrumentationRegistry.getArguments().getString("server_url")', True),
+        ('System.getenv("TEST_EMAIL")', True),
+        ("BuildConfig.VERSION_NAME", False),
+        ('"username"', False),
+    ],
+)
+def test_typing_an_account_from_outside_needs_a_backend(tmp_path, value, needs_backend):
+    sign_in = f"@Before fun signIn() {{ onView(field).perform(typeText({value})) }}"
+    rejection = ineligibility(only_test(tmp_path, kotlin(BODY, sign_in)))
+    assert (rejection and rejection.code) is (Reason.NEEDS_BACKEND if needs_backend else None)
 
 
 def test_a_parameterized_test_is_pinned_to_its_first_row(tmp_path):

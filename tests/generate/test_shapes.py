@@ -215,6 +215,26 @@ SURROUNDINGS = {
         | {"gradle/libs.versions.toml": 'coroutines = "1.7.3"'},
         "= runTest(dispatcher, timeout = kotlin.time.Duration.INFINITE) { LOOP }",
     ),
+    "a body that is one call": (
+        kotlin("= go(1)", "fun go(n: Int) {\nprepare(n)\nTAP(a)\nSEE(b)\n}"),
+        "= kotlin.run { val n: Int = 1; prepare(n) LOOP }",
+    ),
+    "runComposeUiTest of Compose 1.9": (
+        kotlin("= runComposeUiTest {\nTAP(a)\nSEE(b)\n}")
+        | {"gradle/libs.versions.toml": 'composeBom = "2025.08.00"'},
+        "= runComposeUiTest(testTimeout = kotlin.time.Duration.INFINITE) { LOOP }",
+    ),
+    "runAndroidComposeUiTest with a context": (
+        kotlin("= runAndroidComposeUiTest<Main>(effectContext = c) {\nTAP(a)\nSEE(b)\n}")
+        | {"gradle/libs.versions.toml": 'compose-multiplatform = "1.10.0"'},
+        "= runAndroidComposeUiTest<Main>(effectContext = c, "
+        "testTimeout = kotlin.time.Duration.INFINITE) { LOOP }",
+    ),
+    "runComposeUiTest of earlier releases": (
+        kotlin("= runComposeUiTest {\nTAP(a)\nSEE(b)\n}")
+        | {"gradle/libs.versions.toml": 'composeBom = "2025.07.00"\nactivityCompose = "1.10.1"'},
+        "= runComposeUiTest { LOOP }",
+    ),
     "runTest of other releases": (
         kotlin("= runTest {\nTAP(a)\nSEE(b)\n}")
         | {"gradle/libs.versions.toml": 'coroutines = "1.6.4"'},

@@ -20,7 +20,9 @@ REJECTED = {
     Reason.BENCHMARK: kotlin(BODY) | {"app/build.gradle": "id 'com.android.test'\nbenchmark"},
     Reason.MIXED_TERMINAL_HELPER: kotlin("TAP(a)\nassertSaved()") | MIXED_HELPER,
     Reason.UNSPLITTABLE_CHAIN: kotlin("Page(1).open().shows()") | STATEFUL_PAGE,
-    Reason.BODY_IN_HELPER: kotlin("= go()", "fun go() {\nTAP(a)\nSEE(b)\n}"),
+    Reason.BODY_IN_HELPER: kotlin(
+        "= go()", "fun go() = onView(x).perform(click()).check(matches(y))"
+    ),
     Reason.INTERLEAVED_LOOP: java("for (X x : all) { TAP(a); SEE(b); }"),
     Reason.MID_TRAJECTORY_CAPTURE: kotlin("val n = node.performClick().size\nassertEquals(n, 1)"),
     Reason.NON_UI_ACTION: kotlin("TAP(a)\nval id = dao.insert(row)\nassertTrue(dao.has(id))"),
