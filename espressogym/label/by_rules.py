@@ -57,7 +57,7 @@ def _label(test: AnalysedTest, placement: Placement, words: AppWords) -> Label |
                 f"No goal can be worded: {error}. A model, --labels or @TrainerCase can give one."
             )
             return Rejection(code=error.code, detail=detail, line=placement.start.line)
-        if not test.marked and asks_for_nothing(goal):
+        if not test.marked and asks_for_nothing(goal, plan.actions):
             detail = f"A goal could only say: {goal.text}"
             return Rejection(code=Reason.NOT_A_TASK, detail=detail, line=placement.start.line)
         text, flags = goal.text, (*flags, *weaknesses(test, goal))

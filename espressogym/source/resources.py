@@ -16,7 +16,8 @@ log = logging.getLogger(__name__)
 _ANDROID = "{http://schemas.android.com/apk/res/android}"
 _APP = "{http://schemas.android.com/apk/res-auto}"
 _RESOURCE_FOLDERS = ("res", "composeResources")
-_NO_RESOURCES = frozenset({"build", "node_modules", "java", "kotlin", "assets"})
+_NO_RESOURCES = frozenset({"build", "node_modules", "assets", *_RESOURCE_FOLDERS})
+_CODE_FOLDERS = ("java", "kotlin")
 # The device is set to American English. Later folders win.
 _VALUES = ("values", "values-en", "values-en-rUS")
 _VIEW_FOLDERS = ("layout", "menu", "navigation")
@@ -82,7 +83,9 @@ class Resources:
             for path in (Path(parent, name) for name in sorted(names) if name in _RESOURCE_FOLDERS):
                 if not path.is_symlink():
                     found.append(_Folder(path, path.relative_to(self._repository).parts))
-            skipped = _NO_RESOURCES.union(_RESOURCE_FOLDERS)
+            # Outside a source set, as in Bazel's layout, resources lie among the code.
+            is_source_set = Path(parent).parent.name == "src"
+            skipped = _NO_RESOURCES.union(_CODE_FOLDERS if is_source_set else ())
             names[:] = sorted(n for n in names if n not in skipped and not n.startswith("."))
         return found
 

@@ -1,5 +1,6 @@
 import pytest
 
+from espressogym.label.markers import insert_markers
 from espressogym.label.project import label_project
 from espressogym.spec.reasons import Reason
 from espressogym.spec.shipped import shipped
@@ -163,3 +164,79 @@ def test_the_sample_apps_get_goals_that_read_as_requests(settings):
         'In "Notes", add a note with the title "Groceries" and the details "Milk and eggs", then'
         ' save it. The app should then show "Groceries".'
     )
+
+
+KAPPUCCINO = """import br.com.concretesolutions.kappuccino.actions.ClickActions
+import br.com.concretesolutions.kappuccino.actions.TextActions.typeText
+import br.com.concretesolutions.kappuccino.assertions.VisibilityAssertions.displayed
+import br.com.concretesolutions.kappuccino.assertions.VisibilityAssertions.notDisplayed
+import br.com.concretesolutions.kappuccino.custom.recyclerView.RecyclerViewInteractions.recyclerView
+import org.junit.Test
+"""
+
+
+@pytest.mark.parametrize(
+    ("body", "goal"),
+    [
+        (
+            'typeText("Milk") { id(R.id.note_title_input) }\n'
+            "ClickActions.click(scroll = true) { id(R.id.btn_save) }\n"
+            'displayed { text("Done!") }',
+            'Enter "Milk" as the title and save it.' + DONE,
+        ),
+        (
+            'recyclerView(R.id.notes) { atPosition(1) { click() } }\nnotDisplayed { text("Old") }',
+            'Choose the second item in the notes list. The app should then no longer show "Old".',
+        ),
+    ],
+)
+def test_kappuccino_reads_as_the_espresso_that_it_runs(app, settings, body, goal):
+    app.write(app.test_path, f"{KAPPUCCINO}class T {{\n@Test fun works() {{\n{body}\n}}\n}}\n")
+    assert app.result(settings).goal == goal
+
+
+def test_two_views_with_one_text_are_told_apart(result):
+    card = 'onView(allOf(withId(R.id.{}), hasDescendant(withText("Run")))).perform({}())'
+    gestures = card.format("viewSportItem", "click"), card.format("runningTimer", "longClick")
+    goal = 'Tap the sport "Run" and long-press the running timer "Run".'
+    assert result(*gestures, SHOWS_DONE).goal == goal + DONE
+    same = result(gestures[0], card.format("viewSportItem", "longClick"), SHOWS_DONE)
+    assert same.goal == 'Choose "Run" and long-press "Run".' + DONE
+
+
+def test_a_picture_tells_apart_views_that_share_a_caption(result):
+    view = "onView(allOf(withId(R.id.fab_add), withBackground(R.drawable.ic_add_photo)))"
+    label = result(f"{view}.perform(click())", SHOWS_DONE)
+    assert label.goal == 'Tap "Add note" with the photo picture.' + DONE
+
+
+@pytest.mark.parametrize(
+    ("action", "is_task"),
+    [
+        (f"runCatching {{ {tap('Not now')} }}", False),
+        ("dismissPromoIfPresent()", False),
+        (tap("Not now"), True),
+        (f"if (isTablet) {tap('Inbox')}", True),
+    ],
+)
+def test_closing_what_may_not_appear_is_no_task(result, action, is_task):
+    helper = f"fun dismissPromoIfPresent() {{ runCatching {{ {tap('Go on')} }} }}"
+    outcome = result(action, SHOWS_DONE, members=helper)
+    assert getattr(outcome, "code", None) is (None if is_task else Reason.NOT_A_TASK)
+
+
+def test_of_scrolling_there_and_back_only_the_way_back_is_the_task(result):
+    scroll = "onView(withId(R.id.notes)).perform(scrollTo{}())"
+    label = result(scroll.format("End"), scroll.format("Start"), SHOWS_DONE)
+    assert (label.goal, label.start.line) == ("Scroll to the start of the notes list." + DONE, 15)
+
+
+def test_a_test_that_is_one_call_gets_a_goal_but_no_markers(app, settings):
+    helper = f"fun go() {{\n{tap('Save')}\n{SHOWS_DONE}\n}}"
+    app.write_test("BODY", helper)
+    app.write(app.test_path, app.read().replace(b"{\nBODY\n    }", b"= go()"))
+    ((test, outcome),) = app.label(settings)
+    assert outcome.result.goal == "Save." + DONE
+    marked = insert_markers(app.read(), [(test, outcome.result)])
+    assert b"@TrainerCase(" in marked
+    assert b"Trainer.start" not in marked

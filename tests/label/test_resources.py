@@ -49,3 +49,11 @@ def test_a_broken_file_is_named_and_the_rest_still_read(app, caplog):
     app.write("app/src/main/res/values/broken.xml", "<resources>")
     assert words_of(app).string("save") == "Save"
     assert "broken.xml" in caplog.text
+
+
+def test_resources_may_lie_among_the_code_outside_a_source_set(app):
+    menu = """<menu xmlns:android="http://schemas.android.com/apk/res/android">
+        <item android:id="@+id/destination_people" android:title="People" />
+    </menu>"""
+    app.write("testing/java/com/example/res/menu/drawer.xml", menu)
+    assert words_of(app).view("destination_people").caption == "People"

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby, takewhile
+from itertools import groupby, pairwise, takewhile
 
+from espressogym.label.goal.english import quoted
 from espressogym.label.goal.gestures import RETRYING, Deed, Doing, Unwordable, read_gesture
 from espressogym.label.goal.helpers import helper_phrase
 from espressogym.label.goal.identifiers import FIELD
@@ -25,7 +26,7 @@ def read_deeds(actions: Sequence[Effect], words: AppWords) -> list[Deed]:
                 raise
         else:
             deeds += [] if deeds and scroll.is_aimless else [scroll]
-    return _tidy(deeds)
+    return _tell_twins_apart(_tidy(deeds))
 
 
 def _read_group(actions: Sequence[Effect], words: AppWords, depth: int) -> list[Deed]:
@@ -80,6 +81,28 @@ def _tidy(deeds: list[Deed]) -> list[Deed]:
             continue
         tidy.append(deed)
     return tidy
+
+
+def _tell_twins_apart(deeds: list[Deed]) -> list[Deed]:
+    """Two views in a row that show one text are likely on one screen. Their ids say which."""
+    twins = [deed for pair in pairwise(deeds) if _are_twins(*pair) for deed in pair]
+    for deed in twins:
+        plain = deed.target.phrase() or ""
+        deed.target = replace(deed.target, has_twin=True)
+        deed.text = deed.text.replace(plain, deed.target.phrase() or "")
+    return deeds
+
+
+def _are_twins(*pair: Deed) -> bool:
+    one, other = (deed.target for deed in pair)
+    goes_by_text = all(
+        deed.doing in (Doing.TAP, Doing.OTHER)
+        and deed.target.name
+        and not deed.target.captioned
+        and deed.target.phrase() == quoted(deed.target.label)
+        for deed in pair
+    )
+    return goes_by_text and one.label == other.label and one.name != other.name
 
 
 def _wording(deed: Deed) -> tuple[Doing, str, str | None]:

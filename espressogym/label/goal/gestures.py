@@ -120,6 +120,8 @@ def _read(action: Effect, call: Expr, words: AppWords) -> Deed:
     if phrase is None or verb is Verb.GESTURE:
         raise _unwordable(call if phrase else action.target or call, "cannot be put into words")
     if verb is Verb.SCROLL:
+        if end := re.search("To(Start|End|Top|Bottom)$", call.name):
+            return Deed(Doing.OTHER, f"scroll to the {end[1].lower()} of {phrase}", target)
         if target.noun in (LIST, PAGES) and target.index is None and not target.label:
             return Deed(Doing.OTHER, f"scroll through {phrase}", target)
         return Deed(Doing.OTHER, f"scroll to {phrase}", target)

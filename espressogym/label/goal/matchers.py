@@ -4,6 +4,7 @@ import re
 from enum import Enum, auto
 
 from espressogym.label.goal import identifiers
+from espressogym.label.goal.english import words_of
 from espressogym.label.goal.identifiers import FIELD, LIST, constant_words, name_of, noun_of
 from espressogym.label.goal.targets import Target
 from espressogym.label.tokens import word_set
@@ -64,11 +65,16 @@ class _Reader:
         self._words = words
         self._target = Target()
         self._seen = set(seen)
+        self._drawable = ""
 
     def read_all(self, *matchers: Expr) -> Target:
         for matcher in matchers:
             self._read(matcher, _Role.ANY)
         target = self._target
+        if target.captioned:
+            said = words_of(target.label)
+            pictured = identifiers.icon_name(self._drawable, file="")
+            target.picture = [word for word in pictured if word not in said]
         # The icon of a tab is the tab.
         is_part = target.is_anonymous and not (target.obscure or target.beside)
         return target.inside if is_part and target.inside and target.inside.label else target
@@ -86,6 +92,7 @@ class _Reader:
             self._read_id(name, platform=kind != "id")
         elif kind in ("drawable", "color"):
             self._read_name(name)
+            self._drawable = name if kind == "drawable" else self._drawable
         elif expr.kind in ("name", "literal") and (role is _Role.CLASS or ".class" in expr.name):
             self._target.noun = self._target.noun or noun_of(expr.text or expr.name)
         elif expr.kind == "lambda":

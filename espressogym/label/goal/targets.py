@@ -25,6 +25,10 @@ class Target:
     beside: "Target | None" = None
     # It is singled out by something that cannot be put into words.
     obscure: bool = False
+    # The words of the drawable that sets it apart from views with the same caption.
+    picture: list[str] = field(default_factory=list)
+    # Another view shows the same text, so its name is needed too.
+    has_twin: bool = False
 
     @property
     def is_blank(self) -> bool:
@@ -44,6 +48,8 @@ class Target:
         if (self.obscure or (around and around.obscure)) and (self.captioned or not self.label):
             return None
         own = self._own_phrase()
+        if self.picture:
+            own += f" with the {' '.join(self.picture)} picture"
         if self.beside and self.beside.label and self.beside.label != self.label:
             return f"{own} next to {quoted(self.beside.label)}"
         if around and (around.index is not None or (around.label and not around.captioned)):
@@ -59,6 +65,8 @@ class Target:
     def _own_phrase(self) -> str:
         if self.known:
             return self.known
+        if self.has_twin:
+            return f"the {' '.join(self.name)} {quoted(self.label)}"
         is_container = self.noun in (LIST, DROP_DOWN, PAGES) and self.index is not None
         if self.label and not (self.captioned and (is_container or self.noun == LIST)):
             kind = f" {self.noun}" if self.noun in (FIELD, DROP_DOWN, TAB) else ""
