@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from espressogym.build.apks import ProjectBuilder
 from espressogym.build.result import BuildFailure, BuildResult, ModuleBuild, Toolchain
 from espressogym.factory.working_copy import WorkingCopy
-from espressogym.generate.episodes import GeneratedFile, generate_file
+from espressogym.generate.episodes import GeneratedFile, bases_without_retries, generate_file
 from espressogym.label.markers import insert_markers
 from espressogym.source.analysis import AnalysedTest
 from espressogym.source.project import SourceProject
@@ -107,6 +107,7 @@ class Compiler:
         if refused:
             self._reject(refused)
             return self._generate()
+        self._settled |= bases_without_retries(test for test, _ in self._pending.values())
         self._copy.write(self._settled | {p: file.source for p, file in self._files.items()})
         return bool(self._pending)
 
