@@ -149,7 +149,7 @@ class AppStatics(
 /** What the JDK remembers about a class includes objects that its initializer made, such as enum constants. */
 private object ReflectionCaches {
     private val fields =
-        listOf("enumConstants", "enumConstantDirectory", "annotationData", "classValueMap", "reflectionData").map {
+        listOf("enumConstants", "enumConstantDirectory", "annotationData", "annotationType", "classValueMap", "reflectionData").map {
             Class::class.java.getDeclaredField(it).apply { isAccessible = true }
         }
 

@@ -1,5 +1,6 @@
 package espressogym.device.system
 
+import android.Manifest
 import android.app.Activity
 import android.content.Intent
 import android.content.pm.PackageManager
@@ -32,8 +33,15 @@ private val RUNTIME_PERMISSIONS =
 fun isGranted(
     packageName: String,
     permission: String?,
-) = permission in Packages.named(packageName)?.requestedPermissions.orEmpty() &&
-    (permission !in RUNTIME_PERMISSIONS || permission in Device.state.packageNamed(packageName)!!.granted)
+): Boolean {
+    if (permission == Manifest.permission.ACCESS_COARSE_LOCATION &&
+        isGranted(packageName, Manifest.permission.ACCESS_FINE_LOCATION)
+    ) {
+        return true
+    }
+    return permission in Packages.named(packageName)?.requestedPermissions.orEmpty() &&
+        (permission !in RUNTIME_PERMISSIONS || permission in Device.state.packageNamed(packageName)!!.granted)
+}
 
 /** Checks permissions, and asks the user for them. */
 class Permissions(

@@ -1,11 +1,14 @@
 package espressogym.device.system
 
+import android.app.ActivityManager.PROCESS_STATE_TOP
+import android.app.ActivityManager.RunningServiceInfo
 import android.app.IServiceConnection
 import android.app.ServiceStartArgs
 import android.content.ComponentName
 import android.content.Context
 import android.content.Intent
 import android.content.pm.ParceledListSlice
+import android.content.pm.ServiceInfo
 import android.content.res.CompatibilityInfo
 import android.os.IBinder
 import espressogym.device.process.AppProcess
@@ -14,60 +17,68 @@ import espressogym.device.process.AppProcess
 class ServiceManager(
     private val process: AppProcess,
 ) {
-    private class Binding(
+    /** A client that did not ask to create the service waits until something else does. */
+    private class Client(
+        val connection: IServiceConnection,
         val intent: Intent,
+        val createsService: Boolean,
     ) {
-        val clients = LinkedHashMap<IBinder, IServiceConnection>()
-        var isPublished = false
-        var binder: IBinder? = null
+        val key = Intent.FilterComparison(intent)
     }
 
-    private class Running(
-        val component: ComponentName,
+    /** One life of a service, from `onCreate` to `onDestroy`. */
+    private class Instance(
+        val record: Record,
     ) : Token() {
-        val bindings = HashMap<Intent.FilterComparison, Binding>()
-        var isStarted = false
+        val requested = HashSet<Intent.FilterComparison>()
+        val published = HashMap<Intent.FilterComparison, IBinder?>()
         var lastStartId = 0
     }
 
-    private val running = HashMap<ComponentName, Running>()
+    private class Record(
+        val info: ServiceInfo,
+    ) {
+        val clients = ArrayList<Client>()
+        var isStarted = false
+        var instance: Instance? = null
+    }
+
+    private val records = HashMap<ComponentName, Record>()
     private val app get() = process.app
 
     fun startService(
         intent: Intent,
         type: String?,
     ): ComponentName? {
-        val service = find(intent, type, true) ?: return null
-        service.isStarted = true
-        app.scheduleServiceArgs(service, ParceledListSlice(listOf(ServiceStartArgs(false, ++service.lastStartId, 0, intent.parcelled()))))
-        return service.component
+        val record = find(intent, type) ?: return null
+        record.isStarted = true
+        update(record)
+        val instance = record.instance!!
+        app.scheduleServiceArgs(instance, ParceledListSlice(listOf(ServiceStartArgs(false, ++instance.lastStartId, 0, intent.parcelled()))))
+        return record.info.componentName
     }
 
     fun stopService(
         intent: Intent,
         type: String?,
-    ) = if (find(intent, type, false)?.also(::stop) == null) 0 else 1
+    ) = if (stop(find(intent, type))) 1 else 0
 
     fun stopServiceToken(
-        component: ComponentName,
+        token: IBinder,
         startId: Int,
-    ) = running[component]?.takeIf { startId < 0 || startId == it.lastStartId }?.also(::stop) != null
+    ) = (token as Instance).let { it === it.record.instance && (startId < 0 || startId == it.lastStartId) && stop(it.record) }
 
     fun bindServiceInstance(
         intent: Intent,
         type: String?,
-        client: IServiceConnection,
+        connection: IServiceConnection,
         flags: Long,
     ): Int {
-        val service = find(intent, type, flags.toInt() and Context.BIND_AUTO_CREATE != 0) ?: return 0
-        val binding =
-            service.bindings.getOrPut(Intent.FilterComparison(intent)) {
-                Binding(
-                    intent.parcelled(),
-                ).also { app.scheduleBindService(service, it.intent, false, android.app.ActivityManager.PROCESS_STATE_TOP, 0) }
-            }
-        binding.clients[client.asBinder()] = client
-        if (binding.isPublished) connect(service, binding, client)
+        val record = find(intent, type) ?: return 0
+        val client = Client(connection, intent.parcelled(), flags.toInt() and Context.BIND_AUTO_CREATE != 0)
+        record.clients.add(client)
+        update(record)
+        record.instance?.takeIf { client.key in it.published }?.let { tell(client, record, it.published[client.key]) }
         return 1
     }
 
@@ -76,69 +87,75 @@ class ServiceManager(
         intent: Intent,
         binder: IBinder?,
     ) {
-        val binding = (token as Running).bindings[Intent.FilterComparison(intent)] ?: return
-        binding.isPublished = true
-        binding.binder = binder
-        binding.clients.values.forEach { connect(token, binding, it) }
+        val record = (token as Instance).record
+        if (token !== record.instance) return
+        val key = Intent.FilterComparison(intent)
+        token.published[key] = binder
+        record.clients.filter { it.key == key }.forEach { tell(it, record, binder) }
     }
 
-    fun unbindService(client: IServiceConnection): Boolean {
-        for (service in running.values.toList()) {
-            val abandoned = service.bindings.values.filter { it.clients.remove(client.asBinder()) != null && it.clients.isEmpty() }
-            abandoned.forEach { app.scheduleUnbindService(service, it.intent) }
-            destroyIfUnused(service)
+    fun unbindService(connection: IServiceConnection): Boolean {
+        for (record in records.values) {
+            val leaving = record.clients.filter { it.connection.asBinder() === connection.asBinder() }
+            record.clients.removeAll(leaving)
+            val abandoned = leaving.distinctBy { it.key }.filter { left -> record.clients.none { it.key == left.key } }
+            record.instance?.let { instance -> abandoned.forEach { app.scheduleUnbindService(instance, it.intent) } }
+            update(record)
         }
         return true
     }
 
     fun getServices() =
-        running.values.map {
-            android.app.ActivityManager.RunningServiceInfo().apply {
-                service = it.component
-                started = it.isStarted
-                pid = this@ServiceManager.process.pid
+        records.values.filter { it.instance != null }.map { record ->
+            RunningServiceInfo().also {
+                it.service = record.info.componentName
+                it.started = record.isStarted
+                it.pid = process.pid
             }
         }
 
-    private fun connect(
-        service: Running,
-        binding: Binding,
-        client: IServiceConnection,
+    /** Creates, binds or destroys the service, as its starts and its clients now demand. */
+    private fun update(record: Record) {
+        if (!record.isStarted && record.clients.none { it.createsService }) {
+            val instance = record.instance ?: return
+            record.instance = null
+            record.clients.forEach { tell(it, record, null) }
+            return app.scheduleStopService(instance)
+        }
+        val instance =
+            record.instance ?: Instance(record).also {
+                record.instance = it
+                app.scheduleCreateService(it, record.info, CompatibilityInfo.DEFAULT_COMPATIBILITY_INFO, PROCESS_STATE_TOP)
+            }
+        record.clients
+            .filter {
+                instance.requested.add(it.key)
+            }.forEach { app.scheduleBindService(instance, it.intent, false, PROCESS_STATE_TOP, 0) }
+    }
+
+    private fun tell(
+        client: Client,
+        record: Record,
+        binder: IBinder?,
     ) = process.post {
-        client.connected(service.component, binding.binder, false)
+        client.connection.connected(record.info.componentName, binder, false)
     }
 
-    private fun stop(service: Running) {
-        service.isStarted = false
-        destroyIfUnused(service)
-    }
-
-    private fun destroyIfUnused(service: Running) {
-        if (service.isStarted || service.bindings.values.any { it.clients.isNotEmpty() }) return
-        running.remove(service.component)
-        app.scheduleStopService(service)
+    private fun stop(record: Record?): Boolean {
+        if (record?.instance == null) return false
+        record.isStarted = false
+        update(record)
+        return true
     }
 
     private fun find(
         intent: Intent,
         type: String?,
-        creates: Boolean,
-    ): Running? {
+    ): Record? {
         val info =
             process.system.packages
                 .services(intent, type)
                 .firstOrNull { process.hosts(it.packageName) } ?: return null
-        if (creates && info.componentName !in running) {
-            running[info.componentName] =
-                Running(info.componentName).also {
-                    app.scheduleCreateService(
-                        it,
-                        info,
-                        CompatibilityInfo.DEFAULT_COMPATIBILITY_INFO,
-                        android.app.ActivityManager.PROCESS_STATE_TOP,
-                    )
-                }
-        }
-        return running[info.componentName]
+        return records.getOrPut(info.componentName) { Record(info) }
     }
 }
