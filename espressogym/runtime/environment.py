@@ -219,7 +219,7 @@ class RLEnvironment:
 
     def _await_front(self) -> None:
         def settled(reply: Reply) -> bool:
-            return reply.get("away", "left") == "left"
+            return bool(reply.get("away", "left") == "left")
 
         poll(lambda: self.ask("ping"), settled, _TRANSITION_SECONDS)
 
