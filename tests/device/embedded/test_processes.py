@@ -28,8 +28,9 @@ def test_input_waits_for_short_timers_and_background_work_and_the_wall_does_the_
     eventually(lambda: app.journal() == ["later"])
 
 
-def test_an_endless_animation_does_not_hold_input_up(app):
-    app.tap("Animate", "Provider")
+@pytest.mark.parametrize("endless", ["Animate", "Spin"])
+def test_an_app_that_never_rests_does_not_hold_input_up(app, endless):
+    app.tap(endless, "Provider")
     assert app.journal() == ["text/provided"]
 
 

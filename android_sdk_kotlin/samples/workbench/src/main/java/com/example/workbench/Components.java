@@ -27,7 +27,6 @@ public final class Components {
 
     static void useService(Context context) {
         Intent worker = new Intent(context, Worker.class);
-        context.startService(worker);
         context.bindService(worker, new ServiceConnection() {
             @Override
             public void onServiceConnected(ComponentName name, IBinder service) {
@@ -38,7 +37,8 @@ public final class Components {
 
             @Override
             public void onServiceDisconnected(ComponentName name) {}
-        }, Context.BIND_AUTO_CREATE);
+        }, 0);
+        context.startService(worker);
     }
 
     static void schedule(Context context) {

@@ -20,7 +20,7 @@ import java.util.Timer;
 import java.util.concurrent.Executors;
 
 /** Every kind of state that a process can leave behind, and a way to see whether any was left. */
-@Leftovers.Tagged(Leftovers.Mode.ONLY)
+@Leftovers.Tagged
 final class Leftovers {
     enum Mode {
         ONLY;
@@ -30,7 +30,7 @@ final class Leftovers {
 
     @Retention(RetentionPolicy.RUNTIME)
     @interface Tagged {
-        Mode value();
+        Mode value() default Mode.ONLY;
     }
 
     interface Shared {
@@ -70,7 +70,9 @@ final class Leftovers {
         new Timer("left timer");
         new HandlerThread("left looper").start();
         Executors.newFixedThreadPool(1, task -> new Thread(task, "left pool")).execute(() -> {});
+        Executors.newFixedThreadPool(1, task -> new Thread(task::run, "left wrapped pool")).execute(() -> {});
         AsyncTask.execute(() -> {});
+        startSuccessors();
         new Thread(() -> {
             while (true) {
                 SystemClock.sleep(60_000);
@@ -95,6 +97,16 @@ final class Leftovers {
                 + " " + context.getSystemService(ClipboardManager.class).hasPrimaryClip()
                 + ", threads " + threads
                 + ", files " + context.getSharedPreferences("kept", 0).contains("left") + " " + DatabaseUtils.queryNumEntries(open(context), "rows");
+    }
+
+    private static void startSuccessors() {
+        new Thread(() -> {
+            try {
+                SystemClock.sleep(60_000);
+            } finally {
+                startSuccessors();
+            }
+        }, "left successor").start();
     }
 
     private static int reflectedCount() {

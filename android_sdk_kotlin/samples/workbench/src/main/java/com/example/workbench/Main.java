@@ -67,7 +67,11 @@ public class Main extends Activity {
         add("Later", view -> new Handler(getMainLooper()).postDelayed(() -> note("later"), 2000));
         add("Work", view -> Executors.newSingleThreadExecutor().execute(this::work));
         add("Animate", view -> animateForever(0));
-        add("Clock", view -> note(SystemClock.uptimeMillis()));
+        add("Spin", view -> postForever());
+        add("Clock", view -> {
+            SystemClock.sleep(10);
+            note(SystemClock.uptimeMillis());
+        });
 
         add("Leave", view -> Leftovers.leave(this));
         add("Look", view -> note(Leftovers.describe(this)));
@@ -140,6 +144,10 @@ public class Main extends Activity {
         }
         boolean isDone = sum > 0;
         runOnUiThread(() -> note("worked " + isDone));
+    }
+
+    private void postForever() {
+        buttons.post(this::postForever);
     }
 
     private void animateForever(long frameTime) {
