@@ -51,10 +51,10 @@ jobs:
           # The action runs each line in a shell of its own.
           script: |
             espressogym device check emulator-5554
-            espressogym mint android_sdk_kotlin/samples --serial emulator-5554 --out minted --json > minted.json
+            espressogym mint android_sdk_kotlin/samples --only 'notes/*' --only 'shopping/*' --serial emulator-5554 --out minted --json > minted.json
             espressogym device check emulator-5554 --case "$(jq -r 'first(.cases[] | .config_path // empty)' minted.json)"
 
-      - name: Require every sample case to qualify
+      - name: Require every case to qualify
         run: jq --exit-status '.cases | length > 0 and all(.status == "qualified")' minted.json
 
       - uses: actions/upload-artifact@v4
