@@ -48,11 +48,15 @@ _COMPILER_OPTIONS = [
     *("-Xno-param-assertions", "-Xno-call-assertions", "-Xno-receiver-assertions"),
 ]
 # On few cores, the optimizing compiler and the parallel collectors cost more than they give.
-_LEAN = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
+_LEAN = [
+    *("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"),
+    # Without that compiler the default is 48 MB, which the Kotlin compiler overflows.
+    "-XX:ReservedCodeCacheSize=256m",
+]
 _MAX_HEAP = "-Xmx1g"
 _DEVICE_OPTIONS = [
     *_LEAN,
-    *("-Xms56m", "-Xmn16m", _MAX_HEAP, "-XX:ReservedCodeCacheSize=128m"),
+    *("-Xms56m", "-Xmn16m", _MAX_HEAP),
     *("-XX:MinHeapFreeRatio=20", "-XX:MaxHeapFreeRatio=30", "-XX:TrimNativeHeapInterval=5000"),
     # App code is confined by the operating system, and ART accepts code that this check refuses.
     *("-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"),

@@ -32,8 +32,6 @@ class Patcher(
     private val silenced = SILENCED_METHODS.groupBy(::classOf) { it.substringAfterLast('.') }
     private val applied = ConcurrentHashMap.newKeySet<Patch>()
 
-    val patchedClasses get() = byClass.keys + silenced.keys
-
     /** One line for each redirected call, as [CallRedirects] reads them. */
     val redirects =
         patches.filter { it.kind == "Redirects" }.map {

@@ -4,6 +4,7 @@ import android.os.Looper
 import android.os.MessageQueue
 import android.view.DisplayEventReceiver
 import espressogym.device.link.Replaces
+import espressogym.device.process.Pacer
 import espressogym.device.process.checkAlive
 import java.util.concurrent.ConcurrentHashMap
 import java.util.concurrent.atomic.AtomicLong
@@ -21,8 +22,8 @@ class EventLoop {
     @Volatile private var frameTime = NEVER
     private val frameReceivers = ArrayList<DisplayEventReceiver>()
 
-    /** Gets the next deadline whenever the thread is about to wait, and returns the one to use. */
-    var beforeWaiting: (Long) -> Long = { it }
+    /** Only the main thread has one. */
+    var pacer: Pacer? = null
 
     val wantsFrame get() = frameTime != NEVER
 
@@ -37,8 +38,10 @@ class EventLoop {
         if (!isWoken && next > Clock.nanos()) {
             // A pending interrupt would turn the wait into a spin.
             val wasInterrupted = Thread.interrupted()
-            Clock.park(Clock.Wait(beforeWaiting(next)) { isWoken })
+            Clock.park(Clock.Wait(pacer?.beforeWaiting(this, next) ?: next) { isWoken })
             if (wasInterrupted) thread.interrupt()
+        } else {
+            pacer?.whileBusy()
         }
         isWoken = false
         if (frameTime <= Clock.nanos()) deliverFrame()

@@ -172,7 +172,7 @@ class AppProcess private constructor(
         try {
             Looper.prepareMainLooper()
             handler = Handler.createAsync(Looper.getMainLooper())
-            mainLoop = EventLoop.current().also { loop -> loop.beforeWaiting = { pacer.beforeWaiting(loop, it) } }
+            mainLoop = EventLoop.current().also { it.pacer = pacer }
             val thread = ActivityThread::class.java.construct()
             thread.call("attach", false, 0L)
             ActivityThread::class.java.setField("sMainThreadHandler", thread.handler)

@@ -22,6 +22,9 @@ class Pacer(
         var quietAt = Clock.nanos() + timers
         val limitAt = Clock.nanos() + limit
         var hasPumped = false
+        val patience = maxOf(limit, SHORTEST_PATIENCE)
+        var idleAtWall = System.nanoTime()
+        var busyTurns = 0
     }
 
     private val background = BackgroundWork(process)
@@ -65,11 +68,14 @@ class Pacer(
     /** Runs exactly this much time, as between two points of a gesture. */
     fun pass(duration: Long) = settle(duration, duration)
 
+    /** Gets the deadline that the main thread is about to wait for, and returns the one to use. */
     fun beforeWaiting(
         loop: EventLoop,
         deadline: Long,
     ): Long {
         val request = settling ?: return followWall(deadline)
+        request.idleAtWall = System.nanoTime()
+        request.busyTurns = 0
         if (!request.hasPumped) {
             request.hasPumped = true
             if (pump()) return 0
@@ -84,16 +90,23 @@ class Pacer(
         val isAnimating = loop.wantsFrame || isTestClockBusy
         if (isAnimating) request.quietAt = maxOf(request.quietAt, now + AFTERMATH)
         val end = minOf(request.quietAt, request.limitAt)
-        if (now >= end) {
-            settling = null
-            request.done.complete(Unit)
-            return 0
-        }
+        if (now >= end) return 0.also { finish(request) }
         // Animations are functions of time, so most frames can be left out.
         val next = if (isAnimating) now + 4 * FRAME else nextDeadline(deadline)
         Clock.skipTo(minOf(next, end))
         request.hasPumped = false
         return 0
+    }
+
+    /** A main thread that keeps answering but never rests is not hung, and will not settle either. */
+    fun whileBusy() {
+        val request = settling ?: return
+        if (++request.busyTurns > MAX_BUSY_TURNS && System.nanoTime() - request.idleAtWall > request.patience) finish(request)
+    }
+
+    private fun finish(request: Settling) {
+        settling = null
+        request.done.complete(Unit)
     }
 
     @Synchronized
@@ -113,8 +126,10 @@ class Pacer(
 
     /** A test's own sleep is skipped too, unless it may be waiting for a scheduler that follows the wall. */
     fun onSleep(deadline: Long) {
-        if (isParked || !Thread.currentThread().name.startsWith("Instr: ") || deadline - Clock.nanos() > LONGEST_SKIPPED_SLEEP) return
-        if (background.waitsForWall()) return
+        if (deadline - Clock.nanos() > LONGEST_SKIPPED_SLEEP) return
+        // Only the main thread moves a frozen clock.
+        if (Thread.currentThread() === process.mainThread && Device.state.profile.freezesClock) return Clock.skipTo(deadline)
+        if (isParked || !Thread.currentThread().name.startsWith("Instr: ") || background.waitsForWall()) return
         hurryUntil = maxOf(hurryUntil, deadline)
         process.mainLoop?.wake()
     }
@@ -145,6 +160,8 @@ class Pacer(
         const val ANIMATION_LIMIT = 3000 * MILLISECOND
         const val HURRY_HORIZON = 450 * MILLISECOND
         const val LONGEST_SKIPPED_SLEEP = 10_000 * MILLISECOND
+        const val SHORTEST_PATIENCE = 500 * MILLISECOND
+        const val MAX_BUSY_TURNS = 60
         const val AFTERMATH = 64 * MILLISECOND
         const val IDLE_PUMP = 250 * MILLISECOND
         const val BACKGROUND_POLL = MILLISECOND / 10

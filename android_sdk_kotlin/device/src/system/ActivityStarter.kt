@@ -75,8 +75,6 @@ class ActivityStarter(
             }
         }
 
-    fun supportsMultiWindow() = false
-
     fun start(
         intent: Intent,
         type: String?,

@@ -31,8 +31,6 @@ class InputDispatcher(
 
     fun getInputDevice(id: Int) = virtualKeyboard.takeIf { it.id == id }
 
-    fun getVelocityTrackerStrategy(): String? = null
-
     @Unlocked
     fun injectInputEvent(
         event: InputEvent,

@@ -13,7 +13,6 @@ import android.view.WindowInsets
 import android.view.WindowLayout
 import android.view.WindowManager.LayoutParams
 import android.window.ClientWindowFrames
-import android.window.OnBackInvokedCallbackInfo
 import espressogym.device.Device
 import espressogym.device.os.callPadded
 import espressogym.device.os.field
@@ -35,7 +34,6 @@ class Window(
     var visibleInsetTypes = WindowInsets.Type.defaultVisible()
     var isViewVisible = false
     var isAppVisible = true
-    var backCallback: OnBackInvokedCallbackInfo? = null
 
     val isShown: Boolean get() = isViewVisible && activity?.isVisible != false && parent?.isShown != false
 

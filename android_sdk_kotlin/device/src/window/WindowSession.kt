@@ -10,7 +10,6 @@ import android.view.WindowInsets
 import android.view.WindowManager.LayoutParams
 import android.view.WindowManagerGlobal
 import android.window.ClientWindowFrames
-import android.window.OnBackInvokedCallbackInfo
 import espressogym.device.os.field
 import espressogym.device.process.AppProcess
 import espressogym.device.system.ActivityRecord
@@ -112,12 +111,5 @@ class WindowSession(
         val changesBars = (types xor window.visibleInsetTypes) and bars != 0
         window.visibleInsetTypes = types
         if (changesBars) windows.resize(window)
-    }
-
-    fun setOnBackInvokedCallbackInfo(
-        client: IWindow,
-        callback: OnBackInvokedCallbackInfo?,
-    ) {
-        windows.find(client.asBinder())?.backCallback = callback
     }
 }
