@@ -11,6 +11,7 @@ from espressogym.cli import (
     census,
     demo,
     device,
+    evaluate,
     guard,
     label,
     markers,
@@ -49,6 +50,7 @@ for command in (
     play.play,
 ):
     app.command()(command)
+app.command("eval")(evaluate.evaluate)
 app.add_typer(catalog.app, name="catalog")
 app.add_typer(device.app, name="device")
 

@@ -50,8 +50,8 @@ def make_release(
     survey = Survey(find_bundles(paths), rates)
     if options.results and rates.keys().isdisjoint(survey.signatures):
         raise EspressoGymError(
-            f"The results have {MIN_ROLLOUTS} rollouts of no case in this release. "
-            f"Name cases by key, such as {min(survey.signatures)}."
+            f"No case of this release has {MIN_ROLLOUTS} or more rollouts in the results. "
+            f"Run more, and name cases by key, such as {min(survey.signatures)}."
         )
     table = arrange(survey, method, recipe, _clusters_of(earlier, method), options.shards)
     for pattern in options.hold_out:

@@ -50,6 +50,10 @@ def test_an_unsound_test_is_rejected_by_its_own_gate(outcome, flaw, code):
     assert (found["status"], found["code"]) == ("rejected", code)
 
 
+def test_a_case_with_a_web_view_needs_an_emulator(outcome):
+    assert outcome("needsWebView")["code"] == "NEEDS_EMULATOR"
+
+
 @pytest.mark.parametrize("flaw", [*FLAWS, "Outside"])
 def test_its_sound_twin_is_published_with_every_receipt(bundled, flaw):
     twin = bundled(f"sound{flaw}")

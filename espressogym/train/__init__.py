@@ -1,0 +1,1 @@
+"""Agents, and running them over many cases."""
