@@ -4,6 +4,7 @@ import android.graphics.Bitmap
 import android.graphics.Canvas
 import android.graphics.PixelFormat
 import android.graphics.Rect
+import android.os.SystemClock
 import android.view.Surface
 import android.view.SurfaceHolder
 import android.view.SurfaceView
@@ -13,7 +14,6 @@ import espressogym.device.link.Replaces
 import espressogym.device.os.Clock
 import espressogym.device.os.field
 import espressogym.device.os.setField
-import espressogym.device.os.sleep
 import java.util.concurrent.CopyOnWriteArrayList
 import java.util.concurrent.locks.ReentrantLock
 
@@ -58,7 +58,7 @@ private class BitmapSurface(
     /** A phone lets a drawing thread through once a frame, and such loops rely on that. */
     override fun lockCanvas(): Canvas? {
         val now = Clock.millis()
-        if (!view.handler.let { it == null || it.looper.isCurrentThread }) sleep(maxOf(0, lastLockMillis + 16 - now))
+        if (!view.handler.let { it == null || it.looper.isCurrentThread }) SystemClock.sleep(maxOf(0, lastLockMillis + 16 - now))
         lastLockMillis = Clock.millis()
         return bitmap?.let(::Canvas)?.also { drawing.lock() }
     }
