@@ -1,11 +1,16 @@
 import json
 import shutil
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from espressogym import CheckpointState, RLEnvironment
+from espressogym.factory import compiling
+from espressogym.factory.mint import mint
+from espressogym.factory.minter import MintOptions
+from espressogym.generate.episodes import generate_file
 from espressogym.spec.shipped import shipped
 from espressogym.toolchain.git import git
 
@@ -54,25 +59,28 @@ def test_a_failing_build_names_its_file(cli, samples, tmp_path):
 
 
 @pytest.mark.android
-def test_a_case_that_breaks_the_compile_is_rejected_alone(cli, adb_server, samples, tmp_path):
-    test = samples / SHOPPING_TEST
-    generated = cli("generate", samples, "--out", tmp_path / "look", "--only", "clearsList").stdout
-    episode = next(
-        word for word in Path(generated.strip()).read_text().split() if "_episode(" in word
-    )
-    # A method of the name that the generator will add.
-    test.write_text(test.read_text().rstrip().removesuffix("}") + f"void {episode} {{}}\n}}\n")
+def test_a_case_that_breaks_the_compile_is_rejected_alone(
+    adb_server, samples, tmp_path, settings, monkeypatch, caplog
+):
+    def generate_with_a_fault(*arguments):
+        file = generate_file(*arguments)
+        return replace(file, source=file.source.replace(b"void clearsList_episode", b"No episode"))
+
+    monkeypatch.setattr(compiling, "generate_file", generate_with_a_fault)
     before = {path: path.read_bytes() for path in samples.rglob("*") if path.is_file()}
+    options = MintOptions(only=["clearsList", "sortsByName"])
 
-    command = ("mint", samples, "--out", tmp_path / "out", "--json")
-    only = ("--only", "clearsList", "--only", "sortsByName")
-    first, again = cli(*command, *only), cli(*command, *only)
+    first = mint(str(samples), tmp_path / "out", settings, options)
+    with caplog.at_level("INFO"):
+        caplog.clear()
+        again = mint(str(samples), tmp_path / "out", settings, options)
 
-    codes = {case["method"]: case["code"] for case in json.loads(first.stdout)["cases"]}
+    codes = {outcome.method: outcome.code for outcome in first.outcomes}
     assert codes == {"clearsList": "COMPILE_FAILED", "sortsByName": None}
-    assert again.stdout == first.stdout
-    assert "Building" not in again.stderr
-    assert "Qualifying" not in again.stderr
+    assert again.bundles == first.bundles != []
+    assert "labelled 2 of 2" in caplog.text
+    assert "Building" not in caplog.text
+    assert "Qualifying" not in caplog.text
     assert before == {path: path.read_bytes() for path in samples.rglob("*") if path.is_file()}
     (copy,) = (tmp_path / "out/work").glob("*/working-copy")
     marked = git(copy, "show", f"espressogym:{SHOPPING_TEST}")
