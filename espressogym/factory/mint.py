@@ -1,5 +1,6 @@
 """Mints a folder, a git URL or a whole catalog, here or on a Ray cluster."""
 
+import errno
 import logging
 from collections.abc import Iterable
 from pathlib import Path
@@ -41,12 +42,14 @@ def mint_or_record(
     """One repository of many: whatever is wrong with it, the rest go on."""
     try:
         return _mint_source(source, out, settings, options)
-    except (LedgerError, OSError):
-        # A fault of this machine, such as a full disk, would take every other one too.
-        raise
     except Exception as error:
+        if isinstance(error, LedgerError) or getattr(error, "errno", None) == errno.ENOSPC:
+            # It would take every other repository too.
+            raise
         log.debug("%s failed", source.identity, exc_info=True)
-        cause = error if isinstance(error, EspressoGymError) else f"Our own fault: {error!r}"
+        cause = (
+            error if isinstance(error, EspressoGymError | OSError) else f"Our own fault: {error!r}"
+        )
         problem = f"{source.name}: {cause}"
         Ledger(out, settings).record(
             [ProjectOutcome(source=source.identity, root="", problem=problem)]
