@@ -52,7 +52,8 @@ def original(bench: Bench) -> str:
         complaints = "\n".join([report.output, *sorted(_device_complaints(bench) - earlier)])
         if lacking := needs_emulator(complaints):
             raise GateFailed(lacking, Reason.NEEDS_EMULATOR)
-        raise GateFailed(f"{method} did not pass: {first_line(report.summary)}")
+        cause = report.summary.removeprefix("Process crashed.\n")
+        raise GateFailed(f"{method} did not pass: {first_line(cause)}")
     return "The untouched test and the labelled one passed."
 
 

@@ -13,12 +13,15 @@ import android.net.NetworkInfo
 import android.net.NetworkRequest
 import android.os.Bundle
 import android.os.LocaleList
+import android.os.Looper
 import android.os.Message
 import android.os.Messenger
 import android.os.Process
 import android.os.storage.StorageVolume
 import com.android.internal.inputmethod.InputBindResult
+import com.android.internal.os.BackgroundThread
 import espressogym.device.Device
+import espressogym.device.link.Replaces
 import espressogym.device.process.AppProcess
 
 /** Answers `IClipboard`. */
@@ -104,6 +107,10 @@ class Storage {
 
     fun isUserKeyUnlocked() = true
 }
+
+/** Their own threads sit in final statics, and would stay dead after the first process. */
+@Replaces("android.net.ConnectivityThread.getInstanceLooper", "android.net.wifi.WifiFrameworkInitializer.getInstanceLooper")
+fun networkLooper(): Looper = BackgroundThread.get().looper
 
 /** Wi-Fi is up, so that apps go on to reach their loopback servers. Nothing else answers. */
 @Suppress("DEPRECATION")

@@ -5,6 +5,7 @@ import android.content.ClipboardManager;
 import android.content.Context;
 import android.database.DatabaseUtils;
 import android.database.sqlite.SQLiteDatabase;
+import android.net.ConnectivityManager;
 import android.os.AsyncTask;
 import android.os.HandlerThread;
 import android.os.SystemClock;
@@ -90,6 +91,9 @@ final class Leftovers {
     }
 
     static String describe(Context context) {
+        // Throws if the framework's own thread for it died with an earlier process.
+        context.getSystemService(ConnectivityManager.class)
+                .registerDefaultNetworkCallback(new ConnectivityManager.NetworkCallback());
         long threads = Thread.getAllStackTraces().keySet().stream().filter(thread -> thread.getName().startsWith("left")).count();
         boolean isSameConstant = Leftovers.class.getAnnotation(Tagged.class).value() == Mode.ONLY && Mode.valueOf("ONLY") == Mode.ONLY;
         return "statics " + reflectedCount() + plain + Child.inherited + Mode.ONLY.uses + Shared.NAMES.size() + " " + isSameConstant
