@@ -40,7 +40,7 @@ fun copySurfaceView(
 }
 
 /** No native surface stands behind a window or a SurfaceView, and Skia would crash on finding that out. */
-@Before("android.graphics.HardwareRenderer.copySurfaceInto")
+@Before("android.graphics.HardwareRenderer.copySurfaceInto", "android.view.PixelCopy\$Request\$Builder.ofWindow")
 fun refuseSurfaceCopy(): Unit = throw UnsupportedOperationException(reportLack("a copy of a native surface"))
 
 private fun copy(
