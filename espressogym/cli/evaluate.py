@@ -32,7 +32,7 @@ def evaluate(
 
     settings, actor, done = load_settings(trust=trust), find_agent(agent), []
     cases, seeds = choice.open(), range(seed, seed + rollouts)
-    with DevicePool.attached([serial]) if serial else DevicePool.embedded(1, settings) as pool:
+    with DevicePool.attached_or_embedded([serial] if serial else [], 1, settings) as pool:
         for each in evaluation.evaluate(cases, actor, pool, settings, seeds=seeds, steps=steps):
             done.append(each)
             if results:

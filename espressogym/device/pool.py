@@ -92,6 +92,11 @@ class DevicePool:
         """Only the named devices are ever touched. Several processes can name the same ones."""
         return cls(Attached(serial) for serial in dict.fromkeys(serials))
 
+    @classmethod
+    def attached_or_embedded(cls, serials: Sequence[str], size: int, settings: Settings) -> Self:
+        """The named devices, or else `size` embedded ones."""
+        return cls.attached(serials) if serials else cls.embedded(size, settings)
+
     def __len__(self) -> int:
         return len(self._members)
 

@@ -20,11 +20,6 @@ _DEVICE_ATTEMPTS = 3
 _CASES_PER_DEVICE = 4
 
 
-def device_pool(serials: Sequence[str], size: int, settings: Settings) -> DevicePool:
-    """The named devices, or else `size` embedded ones."""
-    return DevicePool.attached(serials) if serials else DevicePool.embedded(size, settings)
-
-
 def neighbours_of(case: Case, cases: Sequence[Case]) -> list[Case]:
     """The other cases of the same test APK, which the order gate runs in between."""
     apk = case.instrumentation.test.file
@@ -56,7 +51,7 @@ class Judge:
         self, cases: Sequence[Case], everyone: Sequence[Case]
     ) -> dict[str, Qualification | BrokenDevice]:
         size = max(1, min(self._devices, len(cases) // _CASES_PER_DEVICE))
-        pool = device_pool(self._serials, size, self._settings)
+        pool = DevicePool.attached_or_embedded(self._serials, size, self._settings)
         log.info("Qualifying %d cases", len(cases))
         verdicts = {}
         # Unlike an executor's threads, these do not hold up Ctrl-C until their case is done.

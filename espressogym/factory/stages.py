@@ -8,7 +8,7 @@ from pathlib import Path
 from espressogym.catalog.checkout import Source
 from espressogym.device.pool import DevicePool
 from espressogym.factory.compiling import Labelled, generate_sources
-from espressogym.factory.judging import device_pool, neighbours_of
+from espressogym.factory.judging import neighbours_of
 from espressogym.factory.ledger import Ledger
 from espressogym.factory.minter import MintOptions
 from espressogym.factory.workspace import Workspace, open_workspace
@@ -55,7 +55,7 @@ def build(location: str, out: Path, settings: Settings, options: MintOptions) ->
 
 
 def qualify_config(config_path: Path, settings: Settings, serials: Sequence[str]) -> Qualification:
-    with device_pool(serials, 1, settings) as pool:
+    with DevicePool.attached_or_embedded(serials, 1, settings) as pool:
         return _qualify(config_path, (), pool, settings)
 
 
@@ -68,7 +68,7 @@ def qualify_bundle(
     bundle.unpack(bundle.blobs(), store)
     everyone = [bundle.case(case_id) for case_id in bundle.manifest.cases]
     cases, verdicts = [], {}
-    with device_pool(serials, 1, settings) as pool:
+    with DevicePool.attached_or_embedded(serials, 1, settings) as pool:
         for case_id in bundle.manifest.cases:
             log.info("Qualifying %s", case_id)
             stored = bundle.bundled(case_id)

@@ -11,8 +11,6 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from espressogym.build.projects import find_gradle_roots
 from espressogym.catalog.checkout import Checkout, Source, check_out
 from espressogym.factory.compiling import (
@@ -30,6 +28,7 @@ from espressogym.source.project import SourceProject
 from espressogym.spec.errors import EspressoGymError
 from espressogym.spec.settings import Settings
 from espressogym.store.blobs import BlobStore
+from espressogym.toolchain.locks import locked
 
 log = logging.getLogger(__name__)
 
@@ -146,16 +145,8 @@ def open_workspace(
     digest = hashlib.sha256(source.identity.encode(errors="surrogateescape")).hexdigest()
     folder = out / "work" / f"{source.name}-{digest[:8]}"
     folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / ".lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        log.info("Waiting for another run on %s", source.identity)
-        lock.acquire()
-    try:
+    with locked(folder / ".lock", f"Waiting for another run on {source.identity}"):
         yield Workspace(source, folder, check_out(source, folder, out), settings, only)
-    finally:
-        lock.release()
 
 
 def _no_gradle_project(source: Source) -> EspressoGymError:

@@ -60,7 +60,11 @@ class RLEnvironment:
     ) -> None:
         self._settings = settings or load_settings()
         self._store = BlobStore(self._settings)
-        self.case = config_path if isinstance(config_path, Case) else self._open(Path(config_path))
+        self.case = (
+            config_path
+            if isinstance(config_path, Case)
+            else open_case(Path(config_path), self._store)
+        )
         self.deadlines = deadlines or Deadlines()
         # The values that the test made at run time for the current episode.
         self.values: dict[str, str] = {}
@@ -175,14 +179,6 @@ class RLEnvironment:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    def _open(self, path: Path) -> Case:
-        if not path.is_file():
-            raise EspressoGymError(
-                f"There is no case file at {path}. "
-                "Give a `config_path` that `espressogym mint --json` printed."
-            )
-        return open_case(path, self._store)
 
     def _recover(self) -> None:
         """Replaces our own device if it is gone. Another's loss is reported by the setup."""

@@ -14,8 +14,8 @@ def open_case(config_path: Path, store: BlobStore) -> Case:
     """Reads a case, and makes its APKs and their companions available in `store`."""
     if not config_path.is_file():
         raise EspressoGymError(
-            f"There is no case file at {config_path}. Give a config_path that `mint` printed, "
-            "such as BUNDLE/cases/ID/case.json."
+            f"There is no case file at {config_path}. "
+            "Give a `config_path` that `espressogym mint --json` printed."
         )
     if bundle := bundle_of(config_path):
         case = _open_bundled(bundle, config_path.resolve().parent.name, store)

@@ -4,13 +4,11 @@ import logging
 import shutil
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from espressogym.spec.errors import EspressoGymError
 from espressogym.spec.settings import Settings
+from espressogym.toolchain.locks import locked
 
 _log = logging.getLogger(__name__)
 
@@ -39,7 +37,8 @@ def provision(
     partial = tools_folder(settings) / ".partial" / flat_name
     try:
         partial.parent.mkdir(parents=True, exist_ok=True)
-        with _acquired(FileLock(partial.with_name(f"{flat_name}.lock")), title or name):
+        waiting = f"Waiting for another process to set up {title or name}"
+        with locked(partial.with_name(f"{flat_name}.lock"), waiting):
             if not folder.is_dir():
                 _fill(partial, fill, title)
                 folder.parent.mkdir(parents=True, exist_ok=True)
@@ -50,14 +49,6 @@ def provision(
             "Free some space, or point ESPRESSOGYM_CACHE_DIR at a writable folder."
         ) from error
     return folder
-
-
-def _acquired(lock: FileLock, title: str) -> AbstractContextManager[object]:
-    try:
-        return lock.acquire(blocking=False)
-    except Timeout:
-        _log.info("Waiting for another process to set up %s", title)
-        return lock.acquire()
 
 
 def _fill(partial: Path, fill: Callable[[Path], object], title: str | None) -> None:
