@@ -68,5 +68,6 @@ class WorkingCopy:
 
     def _commit(self, message: str) -> None:
         git(self.root, "add", "--all", "--force")
-        if git(self.root, "status", "--porcelain"):
-            git(self.root, "commit", "--message", message)
+        if git(self.root, "status", "--porcelain", "--no-renames"):
+            # Its summary would read old files, which a partial clone lacks.
+            git(self.root, "commit", "--quiet", "--message", message)
