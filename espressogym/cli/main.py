@@ -11,6 +11,7 @@ from espressogym.cli import (
     census,
     demo,
     device,
+    doctor,
     evaluate,
     guard,
     label,
@@ -48,6 +49,7 @@ for command in (
     release.publish,
     release.pull,
     play.play,
+    doctor.doctor,
 ):
     app.command()(command)
 app.command("eval")(evaluate.evaluate)

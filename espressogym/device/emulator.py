@@ -85,7 +85,7 @@ class Emulator:
         self.stop()
 
     def _boot(self) -> None:
-        emulator, avdmanager = _sdk_tools(self._profile)
+        emulator, avdmanager = sdk_tools(self._profile)
         self._port = self._claim_port()
         home = self._settings.cache_dir / "avds" / str(self._port)
         shutil.rmtree(home, ignore_errors=True)
@@ -152,7 +152,7 @@ class Emulator:
         wait_until_booted(self.serial, self._profile.boot_timeout_seconds, lambda: self.alive)
 
 
-def _sdk_tools(profile: EmulatorProfile) -> tuple[Path, Path]:
+def sdk_tools(profile: EmulatorProfile) -> tuple[Path, Path]:
     if not (home := os.environ.get("ANDROID_HOME")):
         raise DeviceError("Emulators need an Android SDK. Set ANDROID_HOME to it.")
     emulator = Path(home, "emulator/emulator")

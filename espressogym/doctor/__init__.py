@@ -1,0 +1,1 @@
+"""Finds what this machine lacks, and says how to mend it."""
