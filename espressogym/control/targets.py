@@ -3,11 +3,12 @@
 import re
 from collections.abc import Mapping
 
+from espressogym.control.actions import Direction
 from espressogym.runtime.screen import Element, Screen
 from espressogym.spec.case import fill
 from espressogym.spec.trace import Bounds, Gesture, Point, Step, Target
 
-_SCROLL_MILLIS = 1000
+SCROLL_MILLIS = 1000
 _DIGITS = re.compile(r"\d+")
 
 
@@ -90,13 +91,17 @@ def _distance(one: Bounds, other: Bounds) -> int:
 
 def scroll_gesture(scrollable: Element, *, forward: bool) -> Gesture:
     """Moves on by less than a screenful, slowly, so that nothing flies past unseen."""
-    left, top, right, bottom = scrollable.bounds
-    x, y = scrollable.centre
-    if "horizontal" in scrollable.flags:
-        reach = (right - left) * 3 // 10
-        ends = (x + reach, y), (x - reach, y)
-    else:
-        reach = (bottom - top) * 3 // 10
-        ends = (x, y + reach), (x, y - reach)
+    ends = stroke(scrollable.bounds, "left" if "horizontal" in scrollable.flags else "up")
     at, to = ends if forward else ends[::-1]
-    return Gesture(kind="swipe", at=at, to=to, millis=_SCROLL_MILLIS)
+    return Gesture(kind="swipe", at=at, to=to, millis=SCROLL_MILLIS)
+
+
+def stroke(bounds: Bounds, finger: Direction) -> tuple[Point, Point]:
+    """The ends of a swipe across the middle three fifths."""
+    left, top, right, bottom = bounds
+    x, y = (left + right) // 2, (top + bottom) // 2
+    across, down = (right - left) * 3 // 10, (bottom - top) * 3 // 10
+    dx, dy = {"left": (-across, 0), "right": (across, 0), "up": (0, -down), "down": (0, down)}[
+        finger
+    ]
+    return (x - dx, y - dy), (x + dx, y + dy)
