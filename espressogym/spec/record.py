@@ -19,7 +19,7 @@ class FormatError(EspressoGymError):
 class Record(BaseModel):
     """Immutable, and refuses unknown fields so that a typo is never a silent default."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     @classmethod
     def read(cls, path: Path) -> Self:
