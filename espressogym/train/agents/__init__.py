@@ -1,0 +1,15 @@
+"""An agent is a function from what it sees to its next move."""
+
+from collections.abc import Callable
+
+from espressogym.train.playing import Move, Playable, Sight
+from espressogym.train.rollout import Rollout
+
+# `sight` holds the history and the seeded randomness, so one agent can play many episodes at once.
+Agent = Callable[[Sight], Move]
+
+
+def play(episode: Playable, agent: Agent) -> Rollout:
+    while not episode.done:
+        episode.step(agent(episode.sight()))
+    return episode.end()
