@@ -100,7 +100,8 @@ class Bench:
         """A fault leaves the block early. If `astray` of the golden path, the app may fail."""
         self.episodes += 1
         with RLEnvironment(case or self.case, self.serial, settings=self.settings) as env:
-            episode = Episode(env, env.start(self.seed))
+            # Unseeded, so that a case which depends on chance or on the time shows it.
+            episode = Episode(env, env.start())
             started = episode.last
             if not env.health.ok and env.health.kind is not HealthKind.SOLVED_AT_START:
                 self._inspect(episode, astray=False)

@@ -7,6 +7,10 @@ import org.objectweb.asm.tree.InsnNode
 import org.objectweb.asm.tree.MethodInsnNode
 import org.objectweb.asm.tree.MethodNode
 
+/** Constructors that would ask the JDK for the time or for a seed, and what gives them ours. */
+private val DEFAULT_ARGUMENTS =
+    mapOf("java/util/Date" to ("ClockKt" to "currentTimeMillis"), "java/util/Random" to ("SeedKt" to "randomSeed"))
+
 /** Rewrites calls to the JDK methods that have a [Redirects] patch. */
 class CallRedirects(
     lines: List<String>,
@@ -23,8 +27,9 @@ class CallRedirects(
             initializeOnReflection(method, call)
             // Such waits sit in loops that swallow interrupts.
             if (call.owner == "java/lang/Object" && call.name == "wait") method.instructions.insertBefore(call, checkAliveCall())
-            if (call.owner == "java/util/Date" && call.name == "<init>" && call.desc == "()V") {
-                method.instructions.insertBefore(call, callStatic("espressogym/device/os/ClockKt", "currentTimeMillis", "()J"))
+            if (call.name == "<init>" && call.desc == "()V" && call.owner in DEFAULT_ARGUMENTS) {
+                val (owner, name) = DEFAULT_ARGUMENTS.getValue(call.owner)
+                method.instructions.insertBefore(call, callStatic("espressogym/device/os/$owner", name, "()J"))
                 call.desc = "(J)V"
             }
             if (call.owner !in owners || call.opcode == Opcodes.INVOKESPECIAL) continue

@@ -6,6 +6,7 @@ import espressogym.device.process.AppProcess
 import espressogym.device.process.checkAlive
 import java.time.Instant
 import java.time.LocalDateTime
+import java.time.LocalTime
 import java.time.OffsetDateTime
 import java.time.ZoneId
 import java.time.ZonedDateTime
@@ -46,9 +47,14 @@ object Clock {
 
     fun epochMillis() = (nanos() + epochOffset) / MILLISECOND
 
+    /** The date as app code reads it. */
+    fun read(): Long = epochMillis().let { now -> Seed.current?.fixedReading(now)?.also(::setDate) ?: now }
+
     /** Takes the skipped time out of the date again. Uptime never goes back. */
-    fun rejoinCalendar() {
-        epochOffset = System.currentTimeMillis() * MILLISECOND - nanos()
+    fun rejoinCalendar() = setDate(Seed.current?.startMillis ?: System.currentTimeMillis())
+
+    private fun setDate(millis: Long) {
+        epochOffset = millis * MILLISECOND - nanos()
     }
 
     @Synchronized
@@ -95,13 +101,13 @@ fun nanoTime() = Clock.nanos()
 fun uptimeMillis() = Clock.millis()
 
 @Redirects("java.lang.System.currentTimeMillis")
-fun currentTimeMillis() = Clock.epochMillis()
+fun currentTimeMillis() = Clock.read()
 
 @Redirects("java.util.Calendar.getInstance")
-fun calendar(): Calendar = Calendar.getInstance().apply { timeInMillis = Clock.epochMillis() }
+fun calendar(): Calendar = Calendar.getInstance().apply { timeInMillis = Clock.read() }
 
 @Redirects("java.time.Instant.now")
-fun instant(): Instant = Instant.ofEpochMilli(Clock.epochMillis())
+fun instant(): Instant = Instant.ofEpochMilli(Clock.read())
 
 @Redirects("java.time.ZonedDateTime.now")
 fun zonedDateTime(): ZonedDateTime = instant().atZone(ZoneId.systemDefault())
@@ -111,6 +117,9 @@ fun offsetDateTime(): OffsetDateTime = zonedDateTime().toOffsetDateTime()
 
 @Redirects("java.time.LocalDateTime.now")
 fun localDateTime(): LocalDateTime = zonedDateTime().toLocalDateTime()
+
+@Redirects("java.time.LocalTime.now")
+fun localTime(): LocalTime = zonedDateTime().toLocalTime()
 
 @Redirects("java.lang.Thread.sleep")
 fun sleep(millis: Long) {

@@ -10,6 +10,7 @@ import espressogym.device.os.Clock
 import espressogym.device.os.EventLoop
 import espressogym.device.os.LocalSockets
 import espressogym.device.os.Logcat
+import espressogym.device.os.Seed
 import espressogym.device.os.call
 import espressogym.device.os.construct
 import espressogym.device.os.field
@@ -210,6 +211,7 @@ class AppProcess private constructor(
             instrumentation: InstrumentationRun? = null,
         ): AppProcess {
             current?.kill()?.join()
+            Seed.choose(instrumentation?.arguments)
             Clock.rejoinCalendar()
             return AppProcess(info, instrumentation).also {
                 current = it
