@@ -1,0 +1,1 @@
+"""Tasks that need no device: a request, some tools, and the calls that answer it."""

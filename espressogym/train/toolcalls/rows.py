@@ -1,0 +1,115 @@
+"""One line of a task file, in the layout of the google/mobile-actions data set."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    model_validator,
+)
+from pydantic_core import from_json
+
+MAX_CALLS = 64
+
+
+def without_nulls(value: Any) -> Any:
+    """Arrow gives every object the fields of all its siblings, and fills them with null."""
+    if isinstance(value, dict):
+        return {name: without_nulls(each) for name, each in value.items() if each is not None}
+    return [without_nulls(each) for each in value] if isinstance(value, list) else value
+
+
+def _decoded(value: Any) -> Any:
+    if isinstance(value, str):
+        value = from_json(value.strip() or "{}", allow_inf_nan=False)
+    return {} if value is None else without_nulls(value)
+
+
+def _lower(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_lower(each) for each in value]
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+TypeName = Literal["string", "integer", "number", "boolean", "array", "object", "null"]
+
+
+class Schema(BaseModel):
+    """The part of JSON Schema that scoring reads. The rest is passed on to the model."""
+
+    model_config = ConfigDict(frozen=True, extra="allow")
+
+    type: Annotated[TypeName | list[TypeName] | None, BeforeValidator(_lower)] = None
+    properties: dict[str, "Schema"] = Field(default_factory=dict)
+    required: list[str] = Field(default_factory=list)
+    items: "Schema | None" = None
+
+
+class _Function(BaseModel):
+    """Comes bare, or inside {"function": ...}."""
+
+    model_config = ConfigDict(frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _unwrap(cls, value: Any) -> Any:
+        return value.get("function", value) if isinstance(value, dict) else value
+
+
+class Tool(_Function):
+    name: str = Field(min_length=1)
+    description: str = ""
+    parameters: Schema = Schema(type="object", properties={})
+
+    def for_chat(self) -> dict[str, Any]:
+        """As chat APIs take it, with JSON Schema's lower-case type names."""
+        parameters = self.parameters.model_dump(exclude_unset=True)
+        own = {"name": self.name, "description": self.description, "parameters": parameters}
+        return {"type": "function", "function": own}
+
+
+class Call(_Function):
+    name: str = Field(min_length=1, description="One of the observation's `tools`.")
+    # Llama's models say `parameters`.
+    arguments: Annotated[dict[str, JsonValue], BeforeValidator(_decoded)] = Field(
+        default_factory=dict, validation_alias=AliasChoices("arguments", "parameters")
+    )
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    role: Literal["developer", "system", "user", "assistant"]
+    content: str = ""
+    tool_calls: list[Call] = Field(default_factory=list, max_length=MAX_CALLS)
+
+
+class Row(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    # Not in the public layout, where a row is known by its position.
+    id: str | int | None = None
+    metadata: Annotated[Literal["train", "eval"], BeforeValidator(_lower)]
+    tools: list[Tool] = Field(min_length=1)
+    messages: list[Message]
+
+    @model_validator(mode="after")
+    def _can_be_played(self) -> Self:
+        names = [tool.name for tool in self.tools]
+        if len(set(names)) < len(names):
+            raise ValueError("two tools have the same name")
+        asked = False
+        for message in self.messages:
+            asked |= message.role == "user"
+            if message.tool_calls and not (asked and message.role == "assistant"):
+                raise ValueError("`tool_calls` belong to an assistant message after a user message")
+            for call in message.tool_calls:
+                if call.name not in names:
+                    raise ValueError(f"{call.name!r} is called, but is not among its `tools`")
+        if not any(message.tool_calls for message in self.messages):
+            raise ValueError("no assistant message has `tool_calls`, so nothing can be scored")
+        return self
