@@ -1,0 +1,1 @@
+"""The episode loop in the shapes that trainers take. Each adapter imports only its own library."""
