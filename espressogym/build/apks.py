@@ -1,5 +1,6 @@
 """Builds the APKs of the modules that own some test files, repairing the build as needed."""
 
+import time
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,12 +11,13 @@ from espressogym.build.diagnosis import diagnose, limit_failure, output_of_modul
 from espressogym.build.memory import RecipeMemory
 from espressogym.build.recipe import first_recipe
 from espressogym.build.repair.engine import repair
+from espressogym.build.repair.findings import broken_tests, unlisted_modules
 from espressogym.build.repair.site import Site
-from espressogym.build.reports import VariantReport
+from espressogym.build.reports import ModuleOutline, VariantReport
 from espressogym.build.result import BuildFailure, BuildResult, ModuleBuild, Repair, Toolchain
 from espressogym.build.rules import load_rules
 from espressogym.build.runner import Attempt, ProjectRunner
-from espressogym.build.workcopy import WorkingCopy
+from espressogym.build.tree import BuildTree
 from espressogym.spec.errors import EspressoGymError
 from espressogym.spec.settings import Settings
 from espressogym.store.blobs import BlobStore
@@ -41,11 +43,11 @@ class ProjectBuilder:
     def __init__(self, root: Path, settings: Settings) -> None:
         self._root = root.resolve()
         self._settings = settings
-        self._copy = WorkingCopy(self._root)
-        self._runner = ProjectRunner(self._root, self._copy, settings)
-        self._memory = RecipeMemory(self._root, self._copy, settings)
+        self._tree = BuildTree(self._root)
+        self._runner = ProjectRunner(self._root, self._tree, settings)
+        self._memory = RecipeMemory(self._root, self._tree, settings)
         self._recipe = self._memory.recall() or first_recipe(self._root, settings)
-        self._site = Site(self._root, self._copy, self._recipe, self._runner)
+        self._site = Site(self._root, self._tree, self._recipe, self._runner)
         self._model = _repair_model(self._site, settings)
 
     def __enter__(self) -> Self:
@@ -58,6 +60,7 @@ class ProjectBuilder:
         """With `compile_only`, stops once the tests compile, and gives no APKs."""
         files = sorted({(self._root / file).resolve() for file in test_files})
         with build_slot(self._settings):
+            started = time.monotonic()
             attempt = self._build_with_repairs(files, compile_only)
         reports = attempt.reports or ()
         modules = [self._module_build(report, attempt) for report in reports]
@@ -76,7 +79,14 @@ class ProjectBuilder:
                 agp=reports[0].agp if reports else None,
                 sdk=self._runner.sdk.kind,
             ),
+            seconds=time.monotonic() - started,
         )
+
+    def outline(self) -> tuple[ModuleOutline, ...] | BuildFailure:
+        """The Android modules as Gradle evaluates them. Nothing of theirs is compiled."""
+        with build_slot(self._settings):
+            attempt = self._build_with_repairs([], compile_only=True)
+        return attempt.modules if attempt.ok else self._failure(attempt, attempt.outcome.output)
 
     def _build_with_repairs(self, files: list[Path], compile_only: bool) -> Attempt:
         seconds = self._settings.build_timeout_seconds
@@ -90,9 +100,12 @@ class ProjectBuilder:
                 seconds=seconds,
             )
             seconds -= attempt.outcome.seconds
-            if attempt.ok or attempt.outcome.exceeded or seconds <= 0:
+            if attempt.outcome.exceeded or seconds <= 0:
                 break
-            if repair(attempt.complaints, self._site) or self._repair_by_model(attempt):
+            if attempt.ok:
+                if not repair(unlisted_modules(self._site, attempt, files), self._site):
+                    break
+            elif self._repair(attempt, files):
                 self._memory.keep(self._recipe)
             elif all_or_none and attempt.has_unresolved_and_sound_modules:
                 all_or_none = False
@@ -100,7 +113,9 @@ class ProjectBuilder:
                 break
         return attempt
 
-    def _repair_by_model(self, attempt: Attempt) -> bool:
+    def _repair(self, attempt: Attempt, files: list[Path]) -> bool:
+        if repair(attempt.complaints + broken_tests(self._site, attempt, files), self._site):
+            return True
         if not self._model:
             return False
         failure = diagnose(attempt.complaints)

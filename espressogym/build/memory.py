@@ -5,7 +5,7 @@ from pathlib import Path
 
 from espressogym.build.projects import build_files
 from espressogym.build.recipe import Recipe
-from espressogym.build.workcopy import WorkingCopy
+from espressogym.build.tree import BuildTree
 from espressogym.spec.files import write_atomically
 from espressogym.spec.settings import Settings
 
@@ -13,9 +13,9 @@ from espressogym.spec.settings import Settings
 class RecipeMemory:
     """Lies in git's folder, where no build can edit it. Other build files get another recipe."""
 
-    def __init__(self, root: Path, copy: WorkingCopy, settings: Settings) -> None:
+    def __init__(self, root: Path, tree: BuildTree, settings: Settings) -> None:
         self._root = root
-        self._folder = copy.git / "espressogym" if copy.git and copy.git.is_dir() else None
+        self._folder = tree.git / "espressogym" if tree.git and tree.git.is_dir() else None
         self._mirror = settings.maven_mirror
 
     def recall(self) -> Recipe | None:

@@ -23,6 +23,12 @@ def find_gradle_roots(repo: Path) -> list[Path]:
     return roots
 
 
+def module_folder(root: Path, file: Path) -> Path:
+    """The nearest folder above a file that has a build script."""
+    inside = (folder for folder in file.parents if folder.is_relative_to(root))
+    return next((f for f in inside if any((f / name).is_file() for name in _SCRIPTS)), root)
+
+
 def build_files(root: Path) -> Iterator[Path]:
     """Scripts, catalogs, properties and convention plugins. Links are not followed."""
     for folder, names in _walk(root):

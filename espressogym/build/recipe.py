@@ -44,6 +44,10 @@ class Recipe(BaseModel):
     dead_hosts: list[str] = []
     # Switches that the init scripts read.
     switches: list[str] = []
+    # Folders of modules that the settings script leaves out.
+    unlisted_modules: list[str] = []
+    # Test classes that do not compile, from the Gradle root.
+    broken_tests: list[str] = []
     aapt2: str | None = None
     repairs: list[Repair] = []
 

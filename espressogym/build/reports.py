@@ -1,8 +1,26 @@
-"""What pipeline/gradle/android.gradle says about each variant that it chose."""
+"""What pipeline/gradle/android.gradle says about the modules, and each variant that it chose."""
 
 from pathlib import Path
+from typing import Literal
 
 from espressogym.spec.record import Record
+
+
+class VariantOutline(Record):
+    name: str
+    # None if no instrumentation test can be built for it.
+    runner: str | None
+
+
+class ModuleOutline(Record):
+    module: str
+    kind: Literal["application", "library", "test"]
+    folder: Path
+    variants: tuple[VariantOutline, ...]
+
+
+class ProjectOutline(Record):
+    modules: tuple[ModuleOutline, ...]
 
 
 class Output(Record):

@@ -55,3 +55,5 @@ class BuildResult(Record):
     not_in_build: tuple[Path, ...]
     repairs: tuple[Repair, ...]
     toolchain: Toolchain
+    # Without the wait for a build slot.
+    seconds: float

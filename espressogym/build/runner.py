@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from espressogym.build.recipe import WRAPPER_JAR, Recipe
-from espressogym.build.reports import VariantReport
+from espressogym.build.reports import ModuleOutline, ProjectOutline, VariantReport
 from espressogym.build.rules import load_rules
-from espressogym.build.workcopy import WorkingCopy
+from espressogym.build.tree import BuildTree
 from espressogym.spec.settings import Settings
 from espressogym.spec.shipped import shipped
 from espressogym.toolchain.aapt2 import ensure_aapt2
-from espressogym.toolchain.gradle import GradleSession, GradleSetup, ensure_gradle, gradle_home
+from espressogym.toolchain.gradle import GradleSession, GradleSetup, ensure_gradle
 from espressogym.toolchain.jdk import ensure_jdk
 from espressogym.toolchain.maven import write_resolver
 from espressogym.toolchain.sdk import AndroidSdk, ensure_sdk
@@ -33,6 +33,7 @@ class Attempt:
     outcome: Outcome
     # None if the project failed before its modules were known.
     reports: tuple[VariantReport, ...] | None
+    modules: tuple[ModuleOutline, ...] = ()
 
     @property
     def ok(self) -> bool:
@@ -55,14 +56,18 @@ class Attempt:
 class ProjectRunner:
     """Keeps its daemon for as long as the recipe's tools stay the same."""
 
-    def __init__(self, root: Path, copy: WorkingCopy, settings: Settings) -> None:
+    def __init__(self, root: Path, tree: BuildTree, settings: Settings) -> None:
         self.sdk: AndroidSdk | None = None
         self._root = root
-        self._copy = copy
+        self._tree = tree
         self._settings = settings
-        self._home = gradle_home(settings, foreign=True)
         self._scratch = tempfile.TemporaryDirectory(prefix="espressogym-build-")
         self._exchange = Path(self._scratch.name).resolve()
+        self._home = (
+            self._exchange / "gradle-home"
+            if settings.isolate_builds
+            else settings.cache_dir / "gradle" / "projects"
+        )
         self._session: GradleSession | None = None
         self._sdk_parts: object = None
 
@@ -74,7 +79,7 @@ class ProjectRunner:
     def checked(self, path: Path) -> Path:
         """A build could name any file of the user's as its output, or link to one."""
         real = path.resolve()
-        inside = self._copy.holds(real) or any(
+        inside = self._tree.holds(real) or any(
             map(real.is_relative_to, [self._home, self._exchange])
         )
         if not inside or not (real.is_file() or real.is_dir()):
@@ -99,6 +104,8 @@ class ProjectRunner:
                 "deadHosts": recipe.dead_hosts,
                 "substitutions": recipe.substitutions,
                 "switches": recipe.switches,
+                "unlistedModules": recipe.unlisted_modules,
+                "brokenTests": [self._root / name for name in recipe.broken_tests],
                 "testFiles": test_files,
                 "compileOnly": compile_only,
                 "allOrNone": all_or_none,
@@ -113,8 +120,9 @@ class ProjectRunner:
         )
         if not (reports / "planned").exists():
             return Attempt(outcome, None)
-        files = sorted(reports.glob("*.json"))
-        return Attempt(outcome, tuple(VariantReport.read(self.checked(file)) for file in files))
+        files = map(self.checked, sorted(reports.glob("*.json")))
+        outline = ProjectOutline.read(self.checked(reports / "planned"))
+        return Attempt(outcome, tuple(map(VariantReport.read, files)), outline.modules)
 
     def published_versions(self, recipe: Recipe, modules: Collection[str]) -> dict[str, list[str]]:
         """The versions of each group:name that the usual repositories list."""
@@ -160,10 +168,11 @@ class ProjectRunner:
             if recipe.use_wrapper
             else ensure_gradle(recipe.gradle, settings),
             ensure_jdk(recipe.jdk, settings),
+            self._home,
             foreign=True,
             android_home=self.sdk.home,
-            read_only=(_TRAINER, self._copy.git) if self._copy.git else (_TRAINER,),
-            writable=(self._copy.top, self._exchange),
+            read_only=(_TRAINER, self._tree.git) if self._tree.git else (_TRAINER,),
+            writable=(self._tree.top, self._exchange),
             jvm_options=("-Xss4m", *(f"--add-opens={target}" for target in opens)),
         )
         # AGP lists an SDK's content once in a daemon's life.

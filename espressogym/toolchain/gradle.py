@@ -41,11 +41,6 @@ def ensure_gradle(version: str, settings: Settings) -> Path:
     return prefix / "bin" / "gradle"
 
 
-def gradle_home(settings: Settings, *, foreign: bool) -> Path:
-    """Other people's builds never see the caches that the device and the SDK are made from."""
-    return settings.cache_dir / "gradle" / ("projects" if foreign else "own")
-
-
 @dataclass(frozen=True)
 class GradleSetup:
     """What a daemon is started with."""
@@ -54,6 +49,8 @@ class GradleSetup:
     # bin/gradle, or a project's gradle-wrapper.jar.
     launcher: Path
     java_home: Path
+    # Gradle's user home, with its caches.
+    home: Path
     foreign: bool
     android_home: Path | None = None
     read_only: tuple[Path, ...] = ()
@@ -67,7 +64,7 @@ class GradleSession:
     def __init__(self, setup: GradleSetup, settings: Settings) -> None:
         self.setup = setup
         self._settings = settings
-        self._home = gradle_home(settings, foreign=setup.foreign)
+        self._home = setup.home
         self._folder = tempfile.TemporaryDirectory(prefix="espressogym-gradle-")
         self._request = Path(self._folder.name) / "request.json"
         self._shell: Shell | None = None
@@ -105,7 +102,7 @@ class GradleSession:
             seconds=seconds or self._settings.build_timeout_seconds,
             # Compiled code, class metadata and native tools come on top of the heap.
             memory_mb=2 * self._settings.build_memory_mb,
-            watch=_Progress(self.setup.project.name),
+            watch=_Progress(),
         )
 
     def _start_shell(self) -> Shell:
@@ -201,6 +198,8 @@ def run_gradle(
         project,
         ensure_gradle(DEFAULT_GRADLE, settings),
         ensure_jdk(DEFAULT_JDK, settings),
+        # Other people's builds never see the caches that the device and the SDK are made from.
+        settings.cache_dir / "gradle" / "own",
         foreign=False,
         writable=tuple(writable),
     )
@@ -218,7 +217,7 @@ def run_gradle(
 
 def what_went_wrong(output: str) -> str:
     """Compiler errors and Gradle's own account of a failure, without its advice."""
-    errors = re.findall(r"^(?:e: .*|.*\.java:\d+: error: .*)$", output, re.MULTILINE)
+    errors = re.findall(r"^(?:e: .*|\S.*\.java:\d+: error: .*)$", output, re.MULTILINE)
     causes = re.findall(r"^\* What went wrong:\n(.*?)\n+\* Try:", output, re.MULTILINE | re.DOTALL)
     lines = "\n".join([*errors[:20], *causes]).splitlines()
     said = dict.fromkeys(lines or output.strip().splitlines())
@@ -229,8 +228,7 @@ def what_went_wrong(output: str) -> str:
 class _Progress:
     """Says now and then which task a long build has reached."""
 
-    def __init__(self, name: str) -> None:
-        self._name = name
+    def __init__(self) -> None:
         self._task = "configuring"
         self._started = self._reported = time.monotonic()
 
@@ -242,4 +240,4 @@ class _Progress:
         now = time.monotonic()
         if now - self._reported >= _PROGRESS_SECONDS:
             self._reported = now
-            _log.info("Gradle (%s), %.0f s: %s", self._name, now - self._started, self._task)
+            _log.info("Gradle, %.0f s: %s", now - self._started, self._task)

@@ -57,6 +57,7 @@ FILES = {
         android {
             flavorDimensions 'tier'
             productFlavors { free {}; paid { applicationIdSuffix '.paid' } }
+            productFlavors.free.testInstrumentationRunner = 'awkward.FreeRunner'
             signingConfigs { upload { storeFile file('upload.jks') } }
             buildTypes { staging { minifyEnabled true; signingConfig signingConfigs.upload } }
             testBuildType 'staging'
@@ -79,13 +80,19 @@ FILES = {
             defaultConfig.missingDimensionStrategy 'tier', 'free'
         }
     """,
+    "library/src/androidTest/java/awkward/TypoTest.java": "class TypoTest { @Test void a( }",
+    "unlisted/build.gradle": """
+        plugins { id 'com.android.library'; id 'awkward' }
+        android.externalNativeBuild.cmake.path 'CMakeLists.txt'
+    """,
+    "unlisted/CMakeLists.txt": "",
     "lost/build.gradle": """
         plugins { id 'com.android.library'; id 'awkward' }
         dependencies { implementation 'androidx.annotation:no-such-library:1.0' }
     """,
     **{
         f"{module}/src/main/AndroidManifest.xml": MANIFEST
-        for module in ("app", "library", "journeys", "lost")
+        for module in ("app", "library", "journeys", "lost", "unlisted")
     },
 }
 
@@ -94,6 +101,7 @@ TESTS = {
     "library": "library/src/androidTest/java/awkward/WidgetTest.java",
     "journeys": "journeys/src/main/java/awkward/JourneyTest.java",
     "lost": "lost/src/androidTest/java/awkward/LostTest.java",
+    "unlisted": "unlisted/src/androidTest/java/awkward/ForgottenTest.java",
     "stray": "app/src/test/java/awkward/UnitTest.java",
 }
 

@@ -89,13 +89,24 @@ def test_a_module_that_lacks_a_dependency_fails_alone(built):
     assert "androidx.annotation:no-such-library:1.0" in failure.message
 
 
-def test_a_unit_test_is_in_no_build(result, root):
-    assert result.not_in_build == (root / TESTS["stray"],)
+def test_a_unit_test_and_an_unlisted_module_are_in_no_build(result, root):
+    assert result.not_in_build == (root / TESTS["stray"], root / TESTS["unlisted"])
+
+
+def test_the_outline_has_each_variant_with_its_runner(builder):
+    modules = {module.module: module for module in builder.outline()}
+    assert [modules[name].kind for name in (":library", ":journeys")] == ["library", "test"]
+    runners = {variant.name: variant.runner for variant in modules[":app"].variants}
+    assert len(runners) == 6
+    assert {name: runner for name, runner in runners.items() if runner} == {
+        "freeStaging": "awkward.FreeRunner",
+        "paidStaging": "awkward.OwnRunner",
+    }
 
 
 def test_every_repair_is_named(result):
     rules = {"gradle", "plugin", "properties", "version", "services", "minification", "signing"}
-    assert {repair.rule for repair in result.repairs} == rules
+    assert {repair.rule for repair in result.repairs} == {*rules, "test"}
     assert (result.toolchain.gradle, result.toolchain.agp) == ("8.11.1", "8.7.3")
 
 
@@ -126,3 +137,9 @@ def test_a_compile_error_is_located_and_a_rebuild_gives_the_same_classes(builder
     assert [(error.path, error.line) for error in library.failure.compile_errors] == [(broken, 3)]
     (again,) = builder.build([broken]).modules
     assert again.instrumentation.test.companion == built[":library"].instrumentation.test.companion
+
+
+def test_an_unlisted_module_is_built_if_no_other_is_wanted_and_needs_no_ndk(builder, root):
+    result = builder.build([root / TESTS["unlisted"]], compile_only=True)
+    assert [(module.module, module.failure) for module in result.modules] == [(":unlisted", None)]
+    assert [repair.rule for repair in result.repairs][-2:] == ["module", "native"]

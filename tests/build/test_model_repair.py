@@ -9,7 +9,7 @@ import pytest
 from espressogym.build.recipe import Recipe
 from espressogym.build.repair.model import RepairModel
 from espressogym.build.repair.site import Site
-from espressogym.build.workcopy import WorkingCopy
+from espressogym.build.tree import BuildTree
 from espressogym.spec.settings import load_settings
 from tests.build.awkward_project import write_files
 
@@ -49,7 +49,7 @@ def site(tmp_path):
     files = {"build.gradle": SCRIPT, "keys.properties": "made-up-key", "src/main/App.java": "app()"}
     write_files(tmp_path, files)
     recipe = Recipe(gradle="8.8", use_wrapper=True, jdk=21, api_levels=[], build_tools=[])
-    return Site(tmp_path, WorkingCopy(tmp_path), recipe, runner=None)
+    return Site(tmp_path, BuildTree(tmp_path), recipe, runner=None)
 
 
 @pytest.fixture

@@ -4,7 +4,8 @@ from espressogym.build.memory import RecipeMemory
 from espressogym.build.projects import build_files, find_gradle_roots
 from espressogym.build.recipe import first_recipe
 from espressogym.build.runner import ProjectRunner
-from espressogym.build.workcopy import WorkingCopy
+from espressogym.build.tree import BuildTree
+from espressogym.spec.errors import EspressoGymError
 from espressogym.spec.settings import load_settings
 from tests.build.awkward_project import write_files
 
@@ -65,7 +66,7 @@ def test_sdk_parts_are_guessed_from_scripts_and_catalogs(tmp_path, settings):
 
 def test_a_recipe_is_recalled_until_the_build_files_change(tmp_path, settings):
     write_files(tmp_path, {".git/HEAD": "", **wrapper("8.11.1")})
-    memory = RecipeMemory(tmp_path, WorkingCopy(tmp_path), settings)
+    memory = RecipeMemory(tmp_path, BuildTree(tmp_path), settings)
     repaired = first_recipe(tmp_path, settings).model_copy(update={"jdk": 17})
 
     memory.keep(repaired.model_copy(update={"dead_hosts": ["down.invalid"]}))
@@ -79,11 +80,11 @@ def test_no_link_is_followed_out_of_the_working_copy(tmp_path, settings):
     write_files(tmp_path, {"private.gradle": "private", "copy/settings.gradle": ""})
     root, link = tmp_path / "copy", tmp_path / "copy" / "build.gradle"
     link.symlink_to(tmp_path / "private.gradle")
-    runner = ProjectRunner(root, WorkingCopy(root), settings)
+    runner = ProjectRunner(root, BuildTree(root), settings)
 
     assert list(build_files(root)) == [root / "settings.gradle"]
-    with pytest.raises(ValueError, match="leads out"):
-        WorkingCopy(root).change({link: "changed"}, "Repair")
+    with pytest.raises(EspressoGymError, match="A link leads"):
+        BuildTree(root).change({link: "changed"}, "Repair")
     with pytest.raises(ValueError, match="outside the working copy"):
         runner.checked(link)
     runner.close()

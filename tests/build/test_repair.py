@@ -5,7 +5,7 @@ import pytest
 from espressogym.build.recipe import Recipe
 from espressogym.build.repair.engine import repair
 from espressogym.build.repair.site import Site
-from espressogym.build.workcopy import WorkingCopy
+from espressogym.build.tree import BuildTree
 from tests.build.awkward_project import write_files
 
 
@@ -20,7 +20,7 @@ class Repository:
 @pytest.fixture
 def site(tmp_path):
     recipe = Recipe(gradle="8.8", use_wrapper=True, jdk=21, api_levels=[], build_tools=[])
-    return Site(tmp_path, WorkingCopy(tmp_path), recipe, Repository())
+    return Site(tmp_path, BuildTree(tmp_path), recipe, Repository())
 
 
 def script_error(path, line, cause):

@@ -95,6 +95,18 @@ def substitute_versions(site: Site, missing: list[str]) -> list[str]:
     return details
 
 
+def include_modules(site: Site, folders: list[str]) -> list[str]:
+    fresh = [folder for folder in folders if folder not in site.recipe.unlisted_modules]
+    site.recipe.unlisted_modules += fresh
+    return [f"{folder} included, which the settings leave out" for folder in fresh]
+
+
+def exclude_tests(site: Site, files: list[str]) -> list[str]:
+    fresh = [file for file in files if file not in site.recipe.broken_tests]
+    site.recipe.broken_tests += fresh
+    return [f"{file} left out, as it does not compile" for file in fresh]
+
+
 def set_property(site: Site, assignments: list[str]) -> list[str]:
     wanted = dict(assignment.split("=", 1) for assignment in assignments)
     fresh = {name: value for name, value in wanted.items() if name not in site.recipe.properties}

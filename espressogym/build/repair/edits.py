@@ -50,7 +50,7 @@ def remove_leftovers(site: Site, places: list[str]) -> list[str]:
             # An applied script of tasks alone would otherwise cost a run for each of its lines.
             cut, detail = "", f"{name} emptied"
         if cut != text:
-            site.copy.change({path: cut}, "Remove what configured a removed plugin")
+            site.tree.change({path: cut}, "Remove what configured a removed plugin")
             details.append(detail)
     return details
 
@@ -71,7 +71,7 @@ def _remove_plugin(site: Site, name: str, mention: re.Pattern[str]) -> bool:
         if path.suffix not in (".toml", ".properties")
         and (cut := remove_statements(text, any_mention)) != text
     }
-    site.copy.change(edited, f"Remove the {name} plugin")
+    site.tree.change(edited, f"Remove the {name} plugin")
     return bool(edited)
 
 
@@ -79,16 +79,16 @@ def create_properties(site: Site, paths: list[str]) -> list[str]:
     """Supplies a properties file that is kept out of git: from its template, or else empty."""
     details = []
     for path in (site.root / name for name in paths):
-        if path.exists() or not (site.copy.holds(path) and path.parent.is_dir()):
+        if path.exists() or not (site.tree.holds(path) and path.parent.is_dir()):
             continue
-        relative = path.resolve().relative_to(site.copy.top)
+        relative = path.resolve().relative_to(site.tree.top)
         if "src" in relative.parts:
             continue
         names = [f"{path.name}.{word}" for word in _TEMPLATE_WORDS]
         names += [f"{path.stem}{mark}{w}{path.suffix}" for w in _TEMPLATE_WORDS for mark in "._-"]
-        templates = [p for p in map(path.with_name, names) if p.is_file() and site.copy.holds(p)]
+        templates = [p for p in map(path.with_name, names) if p.is_file() and site.tree.holds(p)]
         text = read_build_file(templates[0]) if templates else ""
-        site.copy.change({path.resolve(): text}, f"Add a placeholder {path.name}")
+        site.tree.change({path.resolve(): text}, f"Add a placeholder {path.name}")
         details.append(
             f"{relative} " + (f"from {templates[0].name}" if templates else "left empty")
         )
@@ -97,5 +97,5 @@ def create_properties(site: Site, paths: list[str]) -> list[str]:
 
 def delete_files(site: Site, names: list[str]) -> list[str]:
     present = [name for name in names if (site.root / name).is_file()]
-    site.copy.change({site.root / name: None for name in present}, f"Remove {', '.join(present)}")
+    site.tree.change({site.root / name: None for name in present}, f"Remove {', '.join(present)}")
     return [f"{name} removed" for name in present]

@@ -18,6 +18,8 @@ _ACTIONS: tuple[Callable[[Site, list[str]], list[str]], ...] = (
     adjustments.next_gradle,
     adjustments.avoid_host,
     adjustments.substitute_versions,
+    adjustments.include_modules,
+    adjustments.exclude_tests,
     adjustments.set_property,
     adjustments.switch_on,
     edits.remove_irrelevant_plugins,

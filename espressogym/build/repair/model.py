@@ -143,7 +143,7 @@ class RepairModel:
 
     def _apply(self, proposal: Proposal) -> list[str]:
         recipe = self._site.recipe
-        self._site.copy.change(
+        self._site.tree.change(
             self._edits(proposal), f"Remove statements, as {self._name} proposed"
         )
         details = [f"statement at {cut.path}:{cut.line} removed" for cut in proposal.removals]

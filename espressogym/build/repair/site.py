@@ -5,12 +5,12 @@ from pathlib import Path
 
 from espressogym.build.recipe import Recipe
 from espressogym.build.runner import ProjectRunner
-from espressogym.build.workcopy import WorkingCopy
+from espressogym.build.tree import BuildTree
 
 
 @dataclass(frozen=True)
 class Site:
     root: Path
-    copy: WorkingCopy
+    tree: BuildTree
     recipe: Recipe
     runner: ProjectRunner

@@ -1,12 +1,13 @@
-"""The git working copy that a build runs in, and may have tampered with."""
+"""The files that a build runs among, and may have tampered with."""
 
 from collections.abc import Mapping
 from pathlib import Path
 
+from espressogym.spec.errors import EspressoGymError
 from espressogym.toolchain.git import git
 
 
-class WorkingCopy:
+class BuildTree:
     def __init__(self, root: Path) -> None:
         """`root` is a Gradle root. Its scripts may read anything in the enclosing checkout."""
         home = Path.home().resolve()
@@ -20,15 +21,20 @@ class WorkingCopy:
         resolved = path.resolve()
         return resolved.is_relative_to(self.top) and ".git" not in resolved.parts
 
+    def write(self, path: Path, data: bytes | None) -> None:
+        """None deletes the file."""
+        if not self.holds(path):
+            raise EspressoGymError(f"A link leads {path} out of the project. Remove the link.")
+        if data is None:
+            path.unlink()
+        else:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data)
+
     def change(self, files: Mapping[Path, str | None], message: str) -> None:
         """Writes those files, or deletes them for None, and commits them alone."""
         for path, text in files.items():
-            if not self.holds(path):
-                raise ValueError(f"{path} leads out of the working copy")
-            if text is None:
-                path.unlink()
-            else:
-                path.write_bytes(text.encode(errors="surrogateescape"))
+            self.write(path, None if text is None else text.encode(errors="surrogateescape"))
         if self.git and files:
             names = [f":(literal){path.relative_to(self.top)}" for path in files]
             git(self.top, "add", "--force", "--", *names)
