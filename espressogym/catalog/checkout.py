@@ -68,7 +68,9 @@ def check_out(source: Source, workspace: Path, out: Path) -> Checkout:
     original = workspace / f"original-{origin.files_sha256[:16]}"
     if not original.is_dir():
         for outdated in workspace.glob("original-*"):
-            shutil.rmtree(outdated)
+            # Moved first, so that half of it is never taken for the whole.
+            with staging_folder(workspace) as discarded:
+                outdated.rename(discarded)
         with staging_folder(workspace) as staging:
             for file in files:
                 (staging / file).parent.mkdir(parents=True, exist_ok=True)
@@ -87,6 +89,9 @@ def _clone(source: Source, clone: Path) -> Path:
                 git(staging, "init")
                 git(staging, "remote", "add", "--", "origin", source.identity)
                 staging.rename(clone)
+        # Only a killed run can have left these, and git never clears them.
+        for stale in (clone / ".git").rglob("*.lock"):
+            stale.unlink()
         if not (source.commit and try_git(clone, "cat-file", "-t", "--", source.commit)):
             refs = ["HEAD", "+refs/heads/*:refs/remotes/origin/*"]
             git(clone, "fetch", "--force", "--tags", "--", source.location, *refs)

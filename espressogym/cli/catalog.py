@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from espressogym.cli.common import JsonOption, print_json
+from espressogym.cli.common import JsonOption, TrustOption, print_json
 from espressogym.spec.errors import EspressoGymError
 
 app = typer.Typer(help="Keep a list of pinned repositories to mint.", no_args_is_help=True)
@@ -51,6 +51,27 @@ def list_repositories(
             print_json(vars(each))
         else:
             print(each.name, each.commit or "", each.licence, sep="\t")
+
+
+@app.command()
+def show(
+    source: Annotated[str, typer.Argument(help="A folder or a git URL. It is never changed.")],
+    trust: TrustOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Print every Gradle root, module, variant and test runner, as Gradle evaluates them."""
+    from espressogym.factory.outline import outline
+    from espressogym.spec.settings import load_settings
+
+    problems = []
+    for row in outline(source, load_settings(trust=trust)):
+        if isinstance(row, str):
+            problems.append(row)
+        elif as_json:
+            print_json(row._asdict())
+        else:
+            print(*(cell or "" for cell in row), sep="\t")
+    _fail_on(problems)
 
 
 @app.command()

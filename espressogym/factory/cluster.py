@@ -21,6 +21,7 @@ Job = Callable[[Source, Path, Settings, MintOptions], MintResult]
 # One Gradle build, or two devices.
 CORES_PER_REPOSITORY = 2
 _PER_MACHINE = {"cache_dir", "build_slots"}
+_PROGRESS_SECONDS = 5
 
 
 def run_on_cluster(
@@ -34,7 +35,7 @@ def run_on_cluster(
     """A lost node's repositories run again elsewhere, from what the ledger has kept."""
     if not settings.ledger_url:
         raise EspressoGymError("Nodes cannot share SQLite safely. Set ESPRESSOGYM_LEDGER_URL.")
-    Ledger(out, settings)
+    progress = _Progress(Ledger(out, settings))
     options = replace(options, devices=min(options.devices, CORES_PER_REPOSITORY))
     shared = settings.model_dump(exclude=_PER_MACHINE)
     try:
@@ -49,12 +50,31 @@ def run_on_cluster(
             tasks = {task.remote(job, s, Path(witness.name), shared, options): s for s in sources}
             results, running = {}, list(tasks)
             while running:
-                (done,), running = ray.wait(running)
-                results[done] = _collect(done, tasks[done])
-                log.info("[%d/%d] %s is done", len(results), len(tasks), tasks[done].identity)
+                finished, running = ray.wait(running, timeout=_PROGRESS_SECONDS)
+                progress.log_news()
+                for done in finished:
+                    results[done] = _collect(done, tasks[done])
+                    log.info("[%d/%d] %s is done", len(results), len(tasks), tasks[done].identity)
             return [results[each] for each in tasks]
     finally:
         ray.shutdown()
+
+
+class _Progress:
+    """Nodes note in the ledger how far each project has got."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._said = self._lines()
+
+    def log_news(self) -> None:
+        lines = self._lines()
+        for line in sorted(lines - self._said):
+            log.info("%s", line)
+        self._said = lines
+
+    def _lines(self) -> set[str]:
+        return {f"{p.name}: {p.progress}" for p in self._ledger.projects() if p.progress}
 
 
 def _run_on_node(

@@ -2,10 +2,11 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from espressogym.build.apks import ProjectBuilder
-from espressogym.build.result import BuildFailure, BuildResult, ModuleBuild, Toolchain
+from espressogym.build.result import BuildFailure, BuildResult, Toolchain
 from espressogym.factory.working_copy import WorkingCopy
 from espressogym.generate.episodes import GeneratedFile, bases_without_retries, generate_file
 from espressogym.label.markers import insert_markers
@@ -33,16 +34,12 @@ class Compilation(Record):
     repairs: tuple[str, ...]
     toolchain: Toolchain | None
     patch: Blob
+    # Why a module did not build, whatever its cases.
+    failure: BuildFailure | None = None
 
     def is_held_by(self, store: BlobStore) -> bool:
         built = {case.instrumentation for case in self.cases.values()}
         return store.has(self.patch) and all(map(store.holds, built))
-
-    @property
-    def failure(self) -> str | None:
-        """Why a module did not build, whatever its cases."""
-        failed = (r for r in self.rejections.values() if r.code is Reason.BUILD_FAILED)
-        return next((rejection.detail for rejection in failed), None)
 
 
 def marked_sources(labelled: Sequence[Labelled]) -> dict[str, bytes]:
@@ -65,84 +62,88 @@ def generate_sources(
 class Compiler:
     """Builds once if all is well. Otherwise it drops the cases at fault and builds the rest."""
 
-    def __init__(self, project: SourceProject, copy: WorkingCopy, labelled: Sequence[Labelled]):
+    def __init__(self, project: SourceProject, labelled: Sequence[Labelled]) -> None:
+        # What it would build, and the time that builds have taken.
+        self.files = generate_sources(project, labelled)
+        self.seconds = 0.0
         self._project = project
-        self._copy = copy
         self._pending = {label.id: (test, label) for test, label in labelled}
         # What each file holds while none of its cases is pending.
         self._settled = {test.ref.path: test.file.source for test, _ in labelled}
         self._cases: dict[str, Case] = {}
         self._mappings: dict[str, EpisodeMapping] = {}
         self._rejections: dict[str, Rejection] = {}
-        self._files: dict[str, GeneratedFile] = {}
+        self._failure: BuildFailure | None = None
 
-    def compile(self, gradle_root: str, settings: Settings) -> Compilation:
+    def compile(self, copy: WorkingCopy, gradle_root: str, settings: Settings) -> Compilation:
         repairs: dict[str, None] = {}
         toolchain = None
-        with ProjectBuilder(self._copy.root / gradle_root, settings) as builder:
-            while self._generate():
+        with ProjectBuilder(copy.root / gradle_root, settings) as builder:
+            while self._write(copy):
                 log.info("Building %d cases", len(self._pending))
-                result = builder.build([self._copy.root / path for path in self._files])
+                result = builder.build([copy.root / path for path in self.files])
+                self.seconds += result.seconds
                 repairs.update(dict.fromkeys(map(str, result.repairs)))
                 toolchain = result.toolchain
-                self._settle(result)
+                self._settle(result, copy.root)
+                self._regenerate()
         return Compilation(
             cases=self._cases,
             rejections=self._rejections,
             mappings=self._mappings,
             repairs=tuple(repairs),
             toolchain=toolchain,
-            patch=self._copy.store_changes(BlobStore(settings)),
+            patch=copy.store_changes(BlobStore(settings)),
+            failure=self._failure,
         )
 
-    def _generate(self) -> bool:
+    def _regenerate(self) -> None:
+        self.files = generate_sources(self._project, list(self._pending.values()))
+
+    def _write(self, copy: WorkingCopy) -> bool:
         """Writes the pending cases' sources, and says whether there are any."""
-        self._files = generate_sources(self._project, list(self._pending.values()))
         refused = {
             case_id: outcome
-            for file in self._files.values()
+            for file in self.files.values()
             for case_id, outcome in file.cases.items()
             if isinstance(outcome, Rejection)
         }
         if refused:
             self._reject(refused)
-            return self._generate()
+            self._regenerate()
+            return self._write(copy)
         self._settled |= bases_without_retries(test for test, _ in self._pending.values())
-        self._copy.write(self._settled | {p: file.source for p, file in self._files.items()})
+        copy.write(self._settled | {path: file.source for path, file in self.files.items()})
         return bool(self._pending)
 
-    def _settle(self, result: BuildResult) -> None:
+    def _settle(self, result: BuildResult, root: Path) -> None:
+        by_path = {root / path: file for path, file in self.files.items()}
         detail = "No Gradle module compiles this file into a test APK."
         for path in result.not_in_build:
-            stray = self._files[path.relative_to(self._copy.root).as_posix()]
-            self._reject(
-                dict.fromkeys(stray.cases, Rejection(code=Reason.NOT_IN_BUILD, detail=detail))
-            )
+            stray = Rejection(code=Reason.NOT_IN_BUILD, detail=detail)
+            self._reject(dict.fromkeys(by_path[path].cases, stray))
         for module in result.modules:
-            files = self._files_of(module)
+            files = {path: by_path[path] for path in module.test_files}
             if module.failure:
-                failed = Rejection(code=Reason.BUILD_FAILED, detail=module.failure.message)
-                everyone = {case_id: failed for file in files.values() for case_id in file.cases}
-                self._reject(dict(self._blame(module.failure, files)) or everyone)
+                self._fail(module.failure, files)
             elif module.instrumentation:
                 for file in files.values():
                     self._accept(file, module.instrumentation)
 
-    def _files_of(self, module: ModuleBuild) -> dict[str, GeneratedFile]:
-        paths = (path.relative_to(self._copy.root).as_posix() for path in module.test_files)
-        return {path: self._files[path] for path in paths}
-
-    def _blame(
-        self, failure: BuildFailure, files: Mapping[str, GeneratedFile]
-    ) -> Iterator[tuple[str, Rejection]]:
-        """An error in a case's own lines is its fault. Any other is the project's."""
-        by_path = {self._copy.root / path: file for path, file in files.items()}
-        # Reversed, so that a case's first error is the one that stays.
-        for error in reversed(failure.compile_errors):
-            origin = by_path[error.path].origin(error.line) if error.path in by_path else None
+    def _fail(self, failure: BuildFailure, files: Mapping[Path, GeneratedFile]) -> None:
+        """An error in a case's own lines is its fault. Any other is its file's or the module's."""
+        blamed: dict[str, Rejection] = {}
+        for error in failure.compile_errors:
+            origin = files[error.path].origin(error.line) if error.path in files else None
             if origin and origin.case_id:
-                code = Reason.COMPILE_FAILED
-                yield origin.case_id, Rejection(code=code, detail=error.message, line=origin.line)
+                own = Rejection(code=Reason.COMPILE_FAILED, detail=error.message, line=origin.line)
+                blamed.setdefault(origin.case_id, own)
+        if not blamed:
+            self._failure = self._failure or failure
+            failed = Rejection(code=Reason.BUILD_FAILED, detail=failure.message)
+            broken = files.keys() & {error.path for error in failure.compile_errors} or files
+            blamed = {case_id: failed for path in broken for case_id in files[path].cases}
+        self._reject(blamed)
 
     def _reject(self, rejections: Mapping[str, Rejection]) -> None:
         for case_id, rejection in rejections.items():

@@ -2,7 +2,8 @@
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
 from multiprocessing.pool import ThreadPool
 
 from espressogym.device.pool import DevicePool
@@ -38,29 +39,33 @@ class Judge:
         self._serials = serials
         self._devices = devices
 
-    def judge(self, cases: Sequence[Case]) -> dict[str, Qualification | BrokenDevice]:
+    def judge(
+        self, cases: Sequence[Case], on_progress: Callable[[int], None]
+    ) -> dict[str, Qualification | BrokenDevice]:
         """By case id. A broken device is no verdict, so the next run tries that case again."""
         verdicts: dict[str, Qualification | BrokenDevice] = {
             case.id: known for case in cases if (known := self._recall(case))
         }
         if due := [case for case in cases if case.id not in verdicts]:
-            verdicts.update(self._qualify_all(due, cases))
+            on_progress(len(verdicts))
+            with closing(self._qualify_all(due, cases)) as judged:
+                for case_id, verdict in judged:
+                    verdicts[case_id] = verdict
+                    log.info("[%d/%d] %s: %s", len(verdicts), len(cases), case_id, _say(verdict))
+                    on_progress(len(verdicts))
         return {case.id: verdicts[case.id] for case in cases}
 
     def _qualify_all(
         self, cases: Sequence[Case], everyone: Sequence[Case]
-    ) -> dict[str, Qualification | BrokenDevice]:
+    ) -> Generator[tuple[str, Qualification | BrokenDevice], None, None]:
         size = max(1, min(self._devices, len(cases) // _CASES_PER_DEVICE))
         pool = DevicePool.attached_or_embedded(self._serials, size, self._settings)
         log.info("Qualifying %d cases", len(cases))
-        verdicts = {}
         # Unlike an executor's threads, these do not hold up Ctrl-C until their case is done.
         with pool, ThreadPool(len(pool)) as threads:
-            done = threads.imap_unordered(lambda c: (c.id, self._qualify(c, everyone, pool)), cases)
-            for count, (case_id, verdict) in enumerate(done, start=1):
-                log.info("[%d/%d] %s: %s", count, len(cases), case_id, _summary(verdict))
-                verdicts[case_id] = verdict
-        return verdicts
+            yield from threads.imap_unordered(
+                lambda case: (case.id, self._qualify(case, everyone, pool)), cases
+            )
 
     def _qualify(
         self, case: Case, everyone: Sequence[Case], pool: DevicePool
@@ -95,7 +100,7 @@ class Judge:
         return stage_key("qualify", case.digest(), device)
 
 
-def _summary(verdict: Qualification | BrokenDevice) -> str:
+def _say(verdict: Qualification | BrokenDevice) -> str:
     if isinstance(verdict, BrokenDevice):
         return "not judged"
     if verdict.rejection:

@@ -2,7 +2,7 @@
 
 import errno
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from espressogym.catalog.checkout import Source
@@ -67,12 +67,18 @@ def _mint_many(
 ) -> Iterable[MintResult]:
     out.mkdir(parents=True, exist_ok=True)
     if not ray:
-        return (mint_or_record(source, out, settings, options) for source in sources)
+        return (mint_or_record(each, out, settings, options) for each in _announced(sources))
     try:
         from espressogym.factory.cluster import run_on_cluster
     except ImportError:
         raise EspressoGymError("--ray needs espressogym[ray]. Install it.") from None
     return run_on_cluster(ray, mint_or_record, sources, out, settings, options)
+
+
+def _announced(sources: list[Source]) -> Iterator[Source]:
+    for number, source in enumerate(sources, start=1):
+        log.info("Repository %d of %d: %s", number, len(sources), source.identity)
+        yield source
 
 
 def _merge(results: Iterable[MintResult]) -> MintResult:

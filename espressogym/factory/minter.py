@@ -14,11 +14,13 @@ from espressogym.factory.ledger import Ledger
 from espressogym.factory.tables import CaseOutcome, ProjectOutcome
 from espressogym.factory.workspace import Workspace
 from espressogym.label.labeller import make_labeller
+from espressogym.spec.files import remove_partials
 from espressogym.spec.manifest import Funnel, Provenance
 from espressogym.spec.reasons import Reason, Rejection
 from espressogym.spec.receipt import Qualification
 from espressogym.store.blobs import BlobStore
 from espressogym.store.bundles import BundledCase, write_bundle
+from espressogym.toolchain.locks import locked
 
 log = logging.getLogger(__name__)
 
@@ -80,31 +82,46 @@ class Minter:
                 candidate.reject("build", stray)
             return project
         for _ in range(1 + self._settings.model_retries * self._labeller.takes_feedback):
+            self._note(project, f"labelling {len(due)} tests")
             for candidate in due:
                 candidate.relabel(self._labeller)
             by_id = {candidate.label.id: candidate for candidate in due if candidate.label}
-            log.info("%s: labelled %d of %d tests", self._name(root), len(by_id), len(due))
+            log.info("%s: labelled %d of %d tests", project.name, len(by_id), len(due))
             if not by_id:
                 break
             compilation = self._build(project, by_id)
-            self._qualify(compilation, by_id)
+            self._qualify(project, compilation, by_id)
             self._bundle(root, compilation, by_id)
             due = [c for c in by_id.values() if c.rejection and c.rejection.code not in _FINAL]
+        project.progress = None
         return project
+
+    def _note(self, project: ProjectOutcome, progress: str) -> None:
+        """For `report` and a cluster's driver, which cannot see this process's log."""
+        project.progress = progress
+        self._ledger.record([project])
 
     def _build(self, project: ProjectOutcome, by_id: dict[str, Candidate]) -> Compilation:
         labelled = [(each.test, each.label) for each in by_id.values() if each.label]
+        self._note(project, f"building {len(labelled)} cases")
         compilation, seconds = self._workspace.compile(project.root, labelled, self._ledger)
         project.build_seconds = (project.build_seconds or 0) + seconds
-        if compilation.failure:
-            project.problem = f"{self._name(project.root)} does not build. {compilation.failure}"
+        if failure := compilation.failure:
+            project.problem = f"{project.name} does not build. {failure.message}"
+            project.failure_kind = failure.kind
             self._result.problems.append(project.problem)
         for case_id, rejection in compilation.rejections.items():
             by_id[case_id].reject("build", rejection)
         return compilation
 
-    def _qualify(self, compilation: Compilation, by_id: dict[str, Candidate]) -> None:
-        for case_id, verdict in self._judge.judge(list(compilation.cases.values())).items():
+    def _qualify(
+        self, project: ProjectOutcome, compilation: Compilation, by_id: dict[str, Candidate]
+    ) -> None:
+        cases = list(compilation.cases.values())
+        verdicts = self._judge.judge(
+            cases, lambda done: self._note(project, f"qualifying, {done} of {len(cases)} judged")
+        )
+        for case_id, verdict in verdicts.items():
             candidate = by_id[case_id]
             if not isinstance(verdict, Qualification):
                 self._result.problems.append(f"{case_id} was not judged. {verdict}")
@@ -124,7 +141,9 @@ class Minter:
         if not cases:
             return
         provenance, store = self._provenance(root, compilation), BlobStore(self._settings)
-        bundle = write_bundle(self._out / "bundles", provenance, cases, store)
+        with locked(self._out / ".bundles.lock", "Waiting for another bundle to be written"):
+            remove_partials(self._out / "bundles")
+            bundle = write_bundle(self._out / "bundles", provenance, cases, store)
         for case_id in bundle.manifest.cases:
             by_id[case_id].config_path = bundle.config_path(case_id)
         self._result.bundles.append(bundle.folder)
@@ -149,6 +168,3 @@ class Minter:
             ),
             patch=compilation.patch,
         )
-
-    def _name(self, root: str) -> Path:
-        return Path(self._workspace.source.name, root)

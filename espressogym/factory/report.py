@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from statistics import median
 
 from espressogym.factory.ledger import Ledger
+from espressogym.factory.rates import Rate, failure_rates, yields
 from espressogym.factory.tables import CaseOutcome, ProjectOutcome
 from espressogym.spec.receipt import Gate, Qualification
 from espressogym.spec.record import Record
@@ -16,10 +17,12 @@ class Report(Record):
     """Each field is a table."""
 
     funnel: list[Row]
+    yields: list[Row]
     projects: list[Row]
     rejections: list[Row]
     gates: list[Row]
     device: list[Row]
+    failures: list[Row]
     cost: list[Row]
 
 
@@ -31,6 +34,7 @@ def make_report(ledger: Ledger) -> Report:
     codes = Counter((case.stage, case.code) for case in cases if case.code)
     return Report(
         funnel=_funnel(projects, cases),
+        yields=_rates(yields(projects, cases, verdicts)),
         projects=_projects(projects, cases),
         rejections=[
             {"stage": stage, "code": code, "tests": count, "share": _share(count, len(cases))}
@@ -38,6 +42,7 @@ def make_report(ledger: Ledger) -> Report:
         ],
         gates=_gates(verdicts),
         device=_device(verdicts),
+        failures=_rates(failure_rates(verdicts)),
         cost=_cost(projects, cases, sum(seconds for _, seconds in judged)),
     )
 
@@ -61,6 +66,13 @@ def _funnel(projects: Sequence[ProjectOutcome], cases: Sequence[CaseOutcome]) ->
     ]
 
 
+def _rates(rates: Iterable[Rate]) -> list[Row]:
+    return [
+        {"measure": name, "count": count, "of": whole, "share": _share(count, whole)}
+        for name, count, whole in rates
+    ]
+
+
 def _projects(projects: Sequence[ProjectOutcome], cases: Sequence[CaseOutcome]) -> list[Row]:
     by_project: dict[tuple[str, str], list[CaseOutcome]] = {
         (project.source, project.root): [] for project in projects
@@ -72,6 +84,8 @@ def _projects(projects: Sequence[ProjectOutcome], cases: Sequence[CaseOutcome]) 
             "source": project.source,
             "root": project.root,
             **_survivors(by_project[project.source, project.root]),
+            "progress": project.progress,
+            "failure_kind": project.failure_kind,
             "problem": project.problem,
         }
         for project in projects
@@ -112,13 +126,17 @@ def _cost(
     projects: Sequence[ProjectOutcome], cases: Sequence[CaseOutcome], gate_seconds: float
 ) -> list[Row]:
     prices = [case.model_cost_usd for case in cases if case.model_cost_usd is not None]
+    seconds = {
+        "model seconds": sum(case.label_seconds for case in cases),
+        "build seconds": sum(project.build_seconds or 0 for project in projects),
+        "gate seconds": gate_seconds,
+    }
     totals = {
         "model tokens": sum(case.model_tokens for case in cases),
         "model retries": sum(case.model_retries for case in cases),
         "model cost, USD": sum(prices) if len(prices) == len(cases) else None,
-        "model seconds": sum(case.label_seconds for case in cases),
-        "build seconds": sum(project.build_seconds or 0 for project in projects),
-        "gate seconds": gate_seconds,
+        **seconds,
+        "wall seconds, one at a time": sum(seconds.values()),
     }
     qualified = _survivors(cases)["qualified"]
     return [

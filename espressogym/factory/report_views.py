@@ -1,5 +1,6 @@
 """A report as text and as a page."""
 
+import textwrap
 from collections.abc import Iterator
 
 import jinja2
@@ -7,6 +8,7 @@ import jinja2
 from espressogym.factory.report import Report, Row
 
 _PERCENT = {"share", "yield"}
+_LONGEST_CELL = 300
 
 
 def report_text(report: Report) -> str:
@@ -32,7 +34,8 @@ def _table(name: str, rows: list[Row]) -> Iterator[str]:
 def _cell(column: str, value: object) -> str:
     if isinstance(value, float):
         return f"{value:.1%}" if column in _PERCENT else f"{value:,.{0 if value >= 100 else 3}f}"
-    return "" if value is None else " ".join(str(value).split())
+    # The JSON and `explain` have all of a long problem.
+    return "" if value is None else textwrap.shorten(str(value), _LONGEST_CELL, placeholder=" …")
 
 
 def _words(column: str) -> str:

@@ -51,7 +51,7 @@ def build(location: str, out: Path, settings: Settings, options: MintOptions) ->
                 case.write(target)
                 yield target
     if failure:
-        raise EspressoGymError(failure)
+        raise EspressoGymError(failure.message)
 
 
 def qualify_config(config_path: Path, settings: Settings, serials: Sequence[str]) -> Qualification:

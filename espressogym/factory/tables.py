@@ -4,6 +4,8 @@ from pathlib import Path
 
 from sqlmodel import Field, SQLModel
 
+from espressogym.catalog.checkout import Source
+
 
 class StageResult(SQLModel, table=True):
     __tablename__ = "stage_result"
@@ -28,6 +30,14 @@ class ProjectOutcome(SQLModel, table=True):
     problem: str | None = None
     # None if there was nothing to build.
     build_seconds: float | None = None
+    # Whose fault a failed build is: "host", "network", "dependency" or "project".
+    failure_kind: str | None = None
+    # How far a run has got, or had got when it was stopped. None once it is done.
+    progress: str | None = None
+
+    @property
+    def name(self) -> Path:
+        return Path(Source(self.source).name, self.root)
 
 
 class CaseOutcome(SQLModel, table=True):

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
+from espressogym.build.tree import BuildTree
 from espressogym.catalog.checkout import Checkout
 from espressogym.label.guard import check_trees
 from espressogym.label.install import add_marker_sources
@@ -41,11 +42,9 @@ class WorkingCopy:
         self._base = git(root, "rev-parse", "HEAD")
 
     def write(self, sources: Mapping[str, bytes]) -> None:
+        tree = BuildTree(self.root)
         for name, source in sources.items():
-            path = self.root / name
-            if not path.parent.resolve().is_relative_to(self.root):
-                raise EspressoGymError(f"A link leads {name} out of the project. Remove the link.")
-            write_atomically(path, source)
+            tree.write(self.root / name, source)
 
     def store_changes(self, store: BlobStore) -> Blob:
         """A patch from the given files to the present ones."""

@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -13,19 +12,14 @@ from pathlib import Path
 
 from espressogym.build.projects import find_gradle_roots
 from espressogym.catalog.checkout import Checkout, Source, check_out
-from espressogym.factory.compiling import (
-    Compilation,
-    Compiler,
-    Labelled,
-    generate_sources,
-    marked_sources,
-)
+from espressogym.factory.compiling import Compilation, Compiler, Labelled, marked_sources
 from espressogym.factory.keys import stage_key
 from espressogym.factory.ledger import Ledger
 from espressogym.factory.working_copy import WorkingCopy
 from espressogym.source.analysis import AnalysedTest
 from espressogym.source.project import SourceProject
 from espressogym.spec.errors import EspressoGymError
+from espressogym.spec.files import remove_partials
 from espressogym.spec.settings import Settings
 from espressogym.store.blobs import BlobStore
 from espressogym.toolchain.locks import locked
@@ -41,7 +35,6 @@ class Workspace:
     settings: Settings
     # Patterns that narrow the tests down.
     only: Sequence[str]
-    _copy: WorkingCopy | None = None
     # The labels that have built, by case id.
     _accepted: dict[str, Labelled] = field(default_factory=dict)
 
@@ -49,82 +42,84 @@ class Workspace:
     def project(self) -> SourceProject:
         return SourceProject(self.checkout.original)
 
+    @cached_property
+    def copy(self) -> WorkingCopy:
+        return WorkingCopy(self.checkout, self.folder / "working-copy")
+
+    @cached_property
+    def roots(self) -> list[Path]:
+        """The Gradle roots, from the source's top folder."""
+        top = self.checkout.original
+        if roots := find_gradle_roots(top):
+            return [root.relative_to(top) for root in roots]
+        raise _no_gradle_project(self.source)
+
     def candidates(self) -> dict[str | None, list[AnalysedTest]]:
         """The strict tests by Gradle root, with None for those under no root."""
-        if not self._roots:
-            raise _no_gradle_project(self.source)
-        by_root = defaultdict(list)
-        for test in self._strict_tests():
-            by_root[self._root_of(test)].append(test)
-        return by_root
+        by_root = {root: [t for t in tests if t.strict] for root, tests in self._chosen.items()}
+        if not any(by_root.values()):
+            raise self._nothing_to_mint()
+        return {root: tests for root, tests in by_root.items() if tests}
 
     def tests_under(self, root: str | None) -> list[AnalysedTest]:
-        return [
-            test for test in self._tests if self._is_chosen(test) and self._root_of(test) == root
-        ]
+        return self._chosen[root]
 
     def compile(
         self, root: str, labelled: Sequence[Labelled], ledger: Ledger
     ) -> tuple[Compilation, float]:
         """Also gives the seconds that the build took, be it now or in an earlier run."""
         labels = [label.digest() for _, label in labelled]
-        generated = repr(generate_sources(self.project, labelled))
-        key = stage_key("build", self.checkout.origin.files_sha256, root, labels, generated)
+        compiler = Compiler(self.project, labelled)
+        files_sha256 = self.checkout.origin.files_sha256
+        key = stage_key("build", files_sha256, root, labels, repr(compiler.files))
         known = ledger.recall("build", key, Compilation)
         if known and known[0].is_held_by(BlobStore(self.settings)):
             self._accept(labelled, known[0])
             return known
-        started = time.monotonic()
-        self._copy = self._copy or WorkingCopy(self.checkout, self.folder / "working-copy")
-        compilation = Compiler(self.project, self._copy, labelled).compile(root, self.settings)
+        compilation = compiler.compile(self.copy, root, self.settings)
         self._accept(labelled, compilation)
-        self._copy.commit_markers(marked_sources(list(self._accepted.values())))
-        seconds = time.monotonic() - started
+        self.copy.commit_markers(marked_sources(list(self._accepted.values())))
         # The cause of a failure may lie outside the key: the network, the SDK, the memory.
         if not compilation.failure:
-            ledger.remember("build", key, compilation, seconds)
-        return compilation, seconds
+            ledger.remember("build", key, compilation, compiler.seconds)
+        return compilation, compiler.seconds
 
     def _accept(self, labelled: Sequence[Labelled], compilation: Compilation) -> None:
         self._accepted |= {pair[1].id: pair for pair in labelled if pair[1].id in compilation.cases}
 
     @cached_property
     def _tests(self) -> list[AnalysedTest]:
-        return list(self.project.tests())
+        tests = list(self.project.tests())
+        ui, strict = sum(test.ui for test in tests), sum(test.strict for test in tests)
+        log.info("Found %d tests: %d act on the UI, %d strict", len(tests), ui, strict)
+        return tests
 
     @cached_property
-    def _roots(self) -> list[Path]:
-        top = self.checkout.original
-        return [root.relative_to(top) for root in find_gradle_roots(top)]
+    def _chosen(self) -> dict[str | None, list[AnalysedTest]]:
+        roots, by_root = set(self.roots), defaultdict(list)
+        for test in filter(self._is_chosen, self._tests):
+            above = (folder for folder in Path(test.ref.path).parents if folder in roots)
+            by_root[next(map(Path.as_posix, above), None)].append(test)
+        return by_root
 
     def _is_chosen(self, test: AnalysedTest) -> bool:
         ref = test.ref
         names = (f"{ref.class_name}#{ref.method}", ref.class_name, ref.method, ref.path)
         return not self.only or any(fnmatchcase(n, glob) for n in names for glob in self.only)
 
-    def _root_of(self, test: AnalysedTest) -> str | None:
-        above = [root for root in self._roots if Path(test.ref.path).is_relative_to(root)]
-        return above[-1].as_posix() if above else None
-
-    def _strict_tests(self) -> list[AnalysedTest]:
-        tests = self._tests
-        ui, strict = [test for test in tests if test.ui], [test for test in tests if test.strict]
-        log.info("Found %d tests: %d act on the UI, %d strict", len(tests), len(ui), len(strict))
-        if not ui:
-            raise EspressoGymError(
-                f"{self.source.identity} has no UI tests. Add an Espresso or Compose test under "
-                "src/androidTest, or mint another project."
-            )
-        if not strict:
-            raise EspressoGymError(
+    def _nothing_to_mint(self) -> EspressoGymError:
+        if strict := next((test.ref for test in self._tests if test.strict), None):
+            example = f"{strict.class_name}#{strict.method}"
+            return EspressoGymError(f"No strict test matches --only. Try a name like '{example}'.")
+        if any(test.ui for test in self._tests):
+            return EspressoGymError(
                 f"No UI test of {self.source.identity} runs on a device, acts and then asserts. "
                 "`espressogym census` shows each test."
             )
-        chosen = list(filter(self._is_chosen, strict))
-        if not chosen:
-            example = f"{strict[0].ref.class_name}#{strict[0].ref.method}"
-            raise EspressoGymError(f"No strict test matches --only. Try a name like '{example}'.")
-        return chosen
+        return EspressoGymError(
+            f"{self.source.identity} has no UI tests. Add an Espresso or Compose test under "
+            "src/androidTest, or mint another project."
+        )
 
 
 @contextmanager
@@ -146,6 +141,7 @@ def open_workspace(
     folder = out / "work" / f"{source.name}-{digest[:8]}"
     folder.mkdir(parents=True, exist_ok=True)
     with locked(folder / ".lock", f"Waiting for another run on {source.identity}"):
+        remove_partials(folder)
         yield Workspace(source, folder, check_out(source, folder, out), settings, only)
 
 

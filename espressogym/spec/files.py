@@ -36,3 +36,9 @@ def staging_folder(parent: Path) -> Iterator[Path]:
         yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def remove_partials(parent: Path) -> None:
+    """Removes the staging folders that killed processes left. Nobody may be filling one."""
+    for folder in parent.glob(".partial-*/"):
+        shutil.rmtree(folder)

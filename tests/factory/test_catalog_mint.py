@@ -11,6 +11,7 @@ from espressogym.factory.ledger import Ledger
 from espressogym.spec.settings import load_settings
 from espressogym.toolchain.confine import confined
 from espressogym.toolchain.git import git
+from tests.factory import interruptions
 
 IGNORED_TEST = """
 import static androidx.test.espresso.Espresso.onView;
@@ -48,6 +49,14 @@ def test_a_bad_repository_does_not_stop_the_rest(cli, catalog, tmp_path, setting
     assert "absent: Cannot fetch" in finished.stderr
     problems = [project.problem for project in Ledger(tmp_path / "out", settings).projects()]
     assert [bool(problem) for problem in problems] == [True, False, False]
+
+
+def test_a_full_disk_is_named_and_the_rerun_finishes(catalog):
+    command = ["unshare", "--user", "--map-root-user", "--mount", sys.executable]
+    command += [interruptions.__file__, "disk", "2", catalog.with_name("first")]
+    finished = subprocess.run(command, capture_output=True, text=True)
+    assert finished.returncode == 0, finished.stderr
+    assert "The rerun gave the same 1 cases" in finished.stdout
 
 
 def test_a_lost_ray_node_loses_and_doubles_nothing(catalog, tmp_path, settings, postgres_server):

@@ -78,6 +78,13 @@ def test_a_url_follows_its_head_unless_pinned(repository, take):
     assert "later.txt" not in files_of(take(repository.as_uri(), first))
 
 
+def test_a_lock_that_a_killed_git_left_does_not_stop_the_next_run(repository, tmp_path):
+    source, workspace = Source(repository.as_uri()), tmp_path / "workspace"
+    first = check_out(source, workspace, workspace)
+    (workspace / "clone/.git/index.lock").touch()
+    assert check_out(source, workspace, workspace) == first
+
+
 def test_a_url_that_leads_nowhere_is_explained(tmp_path, take):
     with pytest.raises(EspressoGymError, match="Cannot fetch"):
         take((tmp_path / "absent").as_uri())

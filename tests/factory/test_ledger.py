@@ -1,7 +1,9 @@
 import sqlite3
 
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.migration import MigrationContext
 from sqlmodel import SQLModel, create_engine
 
@@ -41,6 +43,17 @@ def test_the_migrations_give_the_tables_of_the_models(tmp_path, settings):
     Ledger(tmp_path, settings)
     with create_engine(f"sqlite:///{tmp_path / FILE_NAME}").connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), SQLModel.metadata) == []
+
+
+def test_a_ledger_of_the_first_format_opens_whole(tmp_path, settings):
+    config = Config()
+    config.set_main_option("script_location", "espressogym.factory:migrations")
+    with create_engine(f"sqlite:///{tmp_path / FILE_NAME}").begin() as connection:
+        config.attributes["connection"] = connection
+        command.upgrade(config, "1")
+        connection.exec_driver_sql("INSERT INTO project_outcome VALUES ('a', '.', 9, 4, 'No', 2)")
+    (project,) = Ledger(tmp_path, settings).projects()
+    assert (project.tests, project.problem, project.progress) == (9, "No", None)
 
 
 def test_a_newer_ledger_is_refused(tmp_path, settings):

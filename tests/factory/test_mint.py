@@ -13,6 +13,7 @@ from espressogym.factory.minter import MintOptions
 from espressogym.generate.episodes import generate_file
 from espressogym.spec.shipped import shipped
 from espressogym.toolchain.git import git
+from tests.factory import interruptions
 
 SAMPLES = shipped("android_sdk_kotlin/samples")
 SHOPPING_TEST = "shopping/src/androidTest/java/com/example/shopping/ShoppingListTest.java"
@@ -85,6 +86,26 @@ def test_a_case_that_breaks_the_compile_is_rejected_alone(
     (copy,) = (tmp_path / "out/work").glob("*/working-copy")
     marked = git(copy, "show", f"espressogym:{SHOPPING_TEST}")
     assert marked.count("Trainer.start()") == 1
+
+
+@pytest.mark.android
+def test_a_mint_that_is_killed_in_every_stage_loses_and_doubles_nothing(
+    adb_server, cli, minted, tmp_path
+):
+    arguments = [SAMPLES, "--only", "sortsByName"]
+    for stage in interruptions.STAGES:
+        assert interruptions.interrupt(interruptions.kill, arguments, tmp_path, stage, 0)
+    (project,) = json.loads(cli("report", tmp_path, "--json").stdout)["projects"]
+    assert project["progress"].startswith("qualifying")
+
+    cases = interruptions.cases_of(interruptions.start(arguments, tmp_path), tmp_path)
+
+    (goal,) = [case["goal"] for case in minted["cases"] if case["method"] == "sortsByName"]
+    assert cases == [("sortsByName", "qualified", None, goal)]
+    report = json.loads(cli("report", tmp_path, "--json").stdout)
+    shares = {row["measure"]: row["share"] for row in report["yields"]}
+    assert shares == {**dict.fromkeys(shares, 1), "duplicates": 0}
+    assert report["projects"][0]["progress"] is None
 
 
 @pytest.mark.android

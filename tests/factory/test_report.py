@@ -31,6 +31,12 @@ def test_the_funnel_and_the_costs_add_up(cli, out):
     assert (costs["model tokens"], costs["build seconds"]) == (200, 30)
 
 
+def test_a_source_that_never_reached_its_build_counts_against_the_build_yield(cli, out):
+    report = json.loads(cli("report", out, "--json").stdout)
+    rates = {row["measure"]: (row["count"], row["of"]) for row in report["yields"]}
+    assert (rates["semantic acceptance"], rates["build"]) == ((3, 4), (1, 2))
+
+
 def test_a_repository_s_text_stays_text_on_the_page(cli, out):
     assert "NO_GOAL" in cli("report", out, "--page", out / "report.html").stdout
     page = (out / "report.html").read_text()
