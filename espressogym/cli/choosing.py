@@ -49,13 +49,13 @@ def _options(
 class Choice:
     def __init__(self, source: str, unproven: bool, mirror: str | None, **filters: Any) -> None:
         self.source, self.mirror = source, mirror
-        self._unproven, self._filters = unproven, filters
+        self.unproven, self.filters = unproven, filters
 
     def open(self, out: Path | None = None) -> "CaseSet":
         from espressogym.release.sources import open_cases
 
-        cases = open_cases(self.source, unproven=self._unproven, mirror=self.mirror, out=out)
-        return cases.filter(**self._filters)
+        cases = open_cases(self.source, unproven=self.unproven, mirror=self.mirror, out=out)
+        return cases.filter(**self.filters)
 
 
 def choosing(command: Callable[..., None]) -> Callable[..., None]:

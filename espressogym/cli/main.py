@@ -49,6 +49,7 @@ for command in (
     release.publish,
     release.pull,
     play.play,
+    evaluate.rescore,
     doctor.doctor,
 ):
     app.command()(command)

@@ -13,15 +13,13 @@ from espressogym.store.filters import FACETS
 
 CASES_PER_CHUNK = 24
 
-_PARTS = Path(__file__).with_name("page")
+PARTS = Path(__file__).with_name("page")
 # They share one scope, and each uses only those before it.
 _SCRIPTS = ("dom", "table", "chunks", "charts", "facets", "cards", "inspector", "main")
 _STYLES = ("base", "overview", "browse", "inspector")
 
 
 def render_page(catalog: Catalog, pin: Pin, chunks: Sequence[Pin]) -> bytes:
-    script = "\n".join((_PARTS / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
-    style = "\n".join((_PARTS / f"{name}.css").read_text("utf-8") for name in _STYLES)
     data = {
         "catalog": pin.model_dump(),
         "recipe": catalog.recipe.model_dump(),
@@ -32,11 +30,19 @@ def render_page(catalog: Catalog, pin: Pin, chunks: Sequence[Pin]) -> bytes:
         "builds": catalog.table.builds,
         **_columns(catalog.table.cases),
     }
-    template = jinja2.Environment(autoescape=True).from_string(
-        (_PARTS / "index.html").read_text("utf-8")
+    parts = [*(f"{name}.js" for name in _SCRIPTS), *(f"{name}.css" for name in _STYLES)]
+    return one_file(PARTS / "index.html", [PARTS / name for name in parts], catalog.name, data)
+
+
+def one_file(page: Path, parts: Sequence[Path], name: str, data: object) -> bytes:
+    """A page with its scripts, styles and data inside it."""
+    script, style = (
+        "\n".join(part.read_text("utf-8") for part in parts if part.suffix == suffix)
+        for suffix in (".js", ".css")
     )
+    template = jinja2.Environment(autoescape=True).from_string(page.read_text("utf-8"))
     return template.render(
-        name=catalog.name,
+        name=name,
         script=script,
         script_hash=_csp_hash(script),
         style=style,

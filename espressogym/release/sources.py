@@ -15,6 +15,7 @@ from espressogym.spec.settings import Settings, load_settings
 from espressogym.store.blobs import BlobStore
 from espressogym.store.bundles import Bundle
 from espressogym.store.case_sets import CaseSet
+from espressogym.store.cases import bundle_of
 from espressogym.store.layout import HEAD, PAGE
 from espressogym.store.releases import open_release, open_selection
 from espressogym.store.remote import is_url
@@ -28,16 +29,17 @@ def open_cases(
     out: Path | None = None,
     settings: Settings | None = None,
 ) -> CaseSet:
-    """Opens a release's folder or address, a selection file, a bundle, or a mint's --out folder.
+    """Opens a release's folder or address, a selection, a bundle, a mint's --out, or a config.
 
-    Cases that are not proven solvable are left out, unless a selection names them or `unproven`
+    Cases that are not proven solvable are left out, unless the source names them or `unproven`
     is set. `mirror` replaces the release that a selection names. Downloads go to `out`, or
     else to the cache.
     """
     location, store = os.fspath(source), BlobStore(settings or load_settings())
     path = Path(location).expanduser()
     is_release = is_url(location) or path.name in (HEAD, PAGE) or (path / HEAD).exists()
-    if not is_release and path.is_file():
+    holder = bundle_of(path) if path.is_file() else None
+    if not is_release and not holder and path.is_file():
         return open_selection(path, store, mirror=mirror, out=out)
     if mirror:
         raise EspressoGymError(f"Only a selection takes a mirror. Open {mirror} itself.")
@@ -45,9 +47,11 @@ def open_cases(
         return open_release(location, store, unproven=unproven, out=out)
     if not path.exists():
         raise EspressoGymError(f"{path} does not exist. Give a release, a selection or a bundle.")
-    survey = Survey(find_bundles([path]), {})
+    survey = Survey(find_bundles([holder.folder if holder else path]), {})
     table = arrange(survey, WORDS, Recipe(clustering=WORDS.name), {}, None)
     rows = [row for row in table.cases if row.proven or unproven]
+    if holder:
+        rows = [row for row in table.cases if row.id == path.resolve().parent.name]
     return CaseSet(table, rows, _InPlace(survey.bundles))
 
 

@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Container, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import accumulate, groupby
@@ -70,6 +70,9 @@ class CaseSet:
     def filter(self, **filters: Unpack[Filters]) -> "CaseSet":
         return self._with(choose(self.rows, self._table.cases, filters))
 
+    def only(self, keys: Container[str]) -> "CaseSet":
+        return self._with([row for row in self.rows if row.key in keys])
+
     def for_worker(self, index: int, count: int) -> "CaseSet":
         """One of `count` shares of like run time. Each is a stretch, so it needs few apps."""
         if not 0 <= index < count:
@@ -118,6 +121,10 @@ class CaseSet:
                 yield from current
             finally:
                 stop.set()
+
+    def bundle_hash(self, row: CaseRow) -> str:
+        """It changes with anything that the case is made of."""
+        return self._table.bundles[row.bundle].sha256
 
     def totals(self) -> Totals:
         return totals_of(self._table, self.rows)

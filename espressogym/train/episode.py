@@ -8,12 +8,11 @@ from random import Random
 from espressogym.control.actions import Action, InvalidAction
 from espressogym.control.controller import Outcome
 from espressogym.control.dialects import Prompt, find_dialect
-from espressogym.control.dialects.base import LONGEST_REPLY
 from espressogym.control.observation import Observation
 from espressogym.runtime.results import CheckpointState, Health, HealthKind
 from espressogym.spec.case import fill
 from espressogym.spec.errors import EspressoGymError
-from espressogym.train.playing import EpisodeOptions, Move, Reply, Sight
+from espressogym.train.playing import EpisodeOptions, Move, Reply, Sight, storable
 from espressogym.train.rollout import Ending, Rollout, Turn
 from espressogym.train.stations import Camera, Report, Station
 from espressogym.train.tasks import Task
@@ -87,7 +86,7 @@ class Episode:
             turn = Turn(
                 observation=seen,
                 prompt=prompt,
-                reply=_storable(move) if isinstance(move, str) else None,
+                reply=storable(move) if isinstance(move, str) else None,
                 action=action,
                 well_formed=action is not None,
                 valid=outcome.valid,
@@ -101,7 +100,9 @@ class Episode:
         with self._lock:
             if self._rollout is None:
                 self._ending = self._ending or "stopped"
-                report = self._held().end(self._ending)
+                station = self._held()
+                # What has failed already has no verdict, and the release cleans up after it.
+                report = station.end(self._ending) if self.health.ok else Report(self.health)
                 self._take(report)
                 self._rollout = self._record(bool(report.result and report.result.success))
             return self._rollout
@@ -170,7 +171,3 @@ class Episode:
             states=tuple(self._states),
             seconds=time.perf_counter() - self._began,
         )
-
-
-def _storable(reply: str) -> str:
-    return reply[:LONGEST_REPLY].encode(errors="replace").decode()

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from random import Random
 from typing import Any, Protocol
@@ -12,6 +12,7 @@ from pydantic import Field, field_validator
 
 from espressogym.control.actions import Action
 from espressogym.control.dialects import DEFAULT_DIALECT, Exchange, Prompt, find_dialect
+from espressogym.control.dialects.base import LONGEST_REPLY
 from espressogym.control.dialects.chat import Message
 from espressogym.control.observation import Observation
 from espressogym.spec.errors import EspressoGymError
@@ -28,6 +29,8 @@ class EpisodeOptions(Record):
     dialect: str = DEFAULT_DIALECT
     # A dialect that cannot do without screenshots gets them anyway.
     screenshot: bool = False
+    # Whether prompts show them. Otherwise they are only for the record.
+    vision: bool = True
     # Of the screenshot's shorter side. None keeps the screen's own.
     width: int | None = Field(default=None, ge=32, le=4096)
     # Off by default, because trying every option would then pay.
@@ -73,12 +76,20 @@ class Sight:
         """The request to a model, in the episode's dialect. Once read, the turn records it."""
         if self.observation is None:
             return Prompt(self.messages)
+        dialect = find_dialect(self.options.dialect)
+
+        def shown(seen: Observation) -> Observation:
+            blind = seen.screenshot and not (self.options.vision or dialect.needs_screenshot)
+            return replace(seen, screenshot=None) if blind else seen
+
         history = [
-            Exchange(turn.observation, turn.reply or str(turn.action or ""), turn.explanation)
+            Exchange(
+                shown(turn.observation), turn.reply or str(turn.action or ""), turn.explanation
+            )
             for turn in self.turns
             if turn.observation
         ]
-        return find_dialect(self.options.dialect).prompt(self.goal, self.observation, history)
+        return dialect.prompt(self.goal, shown(self.observation), history)
 
     @property
     def prompt_if_read(self) -> Prompt | None:
@@ -115,6 +126,10 @@ class AsyncEpisode:
     async def end(self) -> Rollout:
         rollout: Rollout = await asyncio.wrap_future(self._run(self._episode.end))
         return rollout
+
+
+def storable(reply: str) -> str:
+    return reply[:LONGEST_REPLY].encode(errors="replace").decode()
 
 
 def check_seed(seed: int | None) -> int:

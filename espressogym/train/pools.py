@@ -16,6 +16,7 @@ from espressogym.device.embedded import EmbeddedDevice
 from espressogym.device.errors import DeviceBusy, DeviceError
 from espressogym.device.pool import Attached, Member
 from espressogym.runtime.results import HealthKind
+from espressogym.spec.device import DeviceProfile
 from espressogym.spec.settings import Settings, load_settings
 from espressogym.store.blobs import BlobStore
 from espressogym.train.episode import Episode
@@ -67,6 +68,9 @@ class _Request:
 class EpisodePool:
     """Safe to share between threads and event loops. Devices start when they are first needed."""
 
+    # What its devices look like, if they are embedded ones.
+    profile: DeviceProfile | None = None
+
     def __init__(self, stations: Iterable[Station], settings: Settings | None = None) -> None:
         self._seats = [_Seat(station) for station in stations]
         if not self._seats:
@@ -84,7 +88,20 @@ class EpisodePool:
 
     @classmethod
     def embedded(cls, size: int = 1, settings: Settings | None = None) -> Self:
-        return cls.of((EmbeddedDevice(settings) for _ in range(size)), settings)
+        settings = settings or load_settings()
+        pool = cls.of((EmbeddedDevice(settings) for _ in range(size)), settings)
+        pool.profile = settings.device
+        return pool
+
+    @classmethod
+    def on_ray(cls, size: int, address: str = "auto", settings: Settings | None = None) -> Self:
+        """Embedded devices across a cluster. It joins `address`, unless Ray is initialised."""
+        from espressogym.train.cluster import ray_stations
+
+        settings = settings or load_settings()
+        pool = cls(ray_stations(size, address, settings), settings)
+        pool.profile = settings.device
+        return pool
 
     @classmethod
     def attached(cls, serials: Iterable[str], settings: Settings | None = None) -> Self:

@@ -98,7 +98,7 @@ class Rollout(Record):
         """Screenshots go to images/ beside it, named by their hash, so rollouts share them."""
 
         def store(png: bytes) -> str:
-            name = f"{IMAGES}/{hashlib.sha256(png).hexdigest()}.png"
+            name = image_name(png)
             if not (path.parent / name).exists():
                 write_atomically(path.parent / name, png)
             return name
@@ -125,6 +125,10 @@ class Rollout(Record):
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             cause = describe_invalid(error) if isinstance(error, ValidationError) else repr(error)
             raise FormatError(f"{path} is not a valid rollout: {cause}") from None
+
+
+def image_name(png: bytes) -> str:
+    return f"{IMAGES}/{hashlib.sha256(png).hexdigest()}.png"
 
 
 def _with_images(data: dict[str, Any], convert: Callable[[Any], Any]) -> dict[str, Any]:

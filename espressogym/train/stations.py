@@ -11,7 +11,7 @@ from espressogym.device.errors import DeviceError
 from espressogym.device.pool import DevicePool, Member
 from espressogym.runtime.environment import RLEnvironment
 from espressogym.runtime.faults import Fault, device_fault
-from espressogym.runtime.results import Health, StepResult
+from espressogym.runtime.results import Health, HealthKind, StepResult
 from espressogym.spec.case import Case
 from espressogym.spec.settings import Settings
 
@@ -63,9 +63,12 @@ class LocalStation:
         return self._serial
 
     def begin(self, case: Case, seed: int, camera: Camera) -> Report:
-        env = self._held.enter_context(RLEnvironment(case, self._serial, settings=self._settings))
+        try:
+            env = RLEnvironment(case, self._serial, settings=self._settings)
+            result = self._held.enter_context(env).start(seed)
+        except DeviceError as error:
+            return Report(Health(kind=HealthKind.SETUP_FAILED, detail=str(error)))
         self._env, self._controller, self._camera = env, Controller(env), camera
-        result = env.start(seed)
         health, seen = self._observe()
         return Report(health, result, seen, serial=self._serial, values=env.values)
 
