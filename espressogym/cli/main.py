@@ -20,6 +20,7 @@ from espressogym.cli import (
     play,
     release,
     report,
+    serve,
     verify,
 )
 from espressogym.spec.errors import EspressoGymError
@@ -49,6 +50,7 @@ for command in (
     release.publish,
     release.pull,
     play.play,
+    serve.serve,
     evaluate.rescore,
     doctor.doctor,
 ):

@@ -7,8 +7,7 @@ from random import Random
 from espressogym.control.actions import InvalidAction
 from espressogym.control.dialects.chat import Message
 from espressogym.spec.errors import EspressoGymError
-from espressogym.train.episode import _storable as storable
-from espressogym.train.playing import EpisodeOptions, Move, Reply, Sight, check_seed
+from espressogym.train.playing import EpisodeOptions, Move, Reply, Sight, check_seed, storable
 from espressogym.train.rollout import Rollout, Turn
 from espressogym.train.tasks import DEFAULT_BUDGET
 from espressogym.train.toolcalls.replies import FORM, is_one_call, read_calls

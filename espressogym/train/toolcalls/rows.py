@@ -57,7 +57,10 @@ class _Function(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _unwrap(cls, value: Any) -> Any:
-        return value.get("function", value) if isinstance(value, dict) else value
+        if not isinstance(value, dict):
+            return value
+        bare = {name: each for name, each in value.items() if name not in ("id", "index", "type")}
+        return value.get("function", bare)
 
 
 class Tool(_Function):
@@ -73,8 +76,11 @@ class Tool(_Function):
 
 
 class Call(_Function):
-    name: str = Field(min_length=1, description="One of the observation's `tools`.")
-    # Llama's models say `parameters`.
+    # Or arguments under a mistyped name would be read as none.
+    model_config = ConfigDict(extra="forbid")
+
+    # The other names are those of OpenEnv's own calls, and of Llama's models.
+    name: str = Field(min_length=1, validation_alias=AliasChoices("name", "tool_name"))
     arguments: Annotated[dict[str, JsonValue], BeforeValidator(_decoded)] = Field(
         default_factory=dict, validation_alias=AliasChoices("arguments", "parameters")
     )

@@ -1,0 +1,1 @@
+"""Serves episodes over HTTP and WebSocket, in OpenEnv's protocol. Needs the `openenv` extra."""
