@@ -7,6 +7,7 @@ import sys
 import typer
 
 from espressogym.cli import (
+    bench,
     catalog,
     census,
     demo,
@@ -52,6 +53,7 @@ for command in (
     play.play,
     serve.serve,
     evaluate.rescore,
+    bench.bench,
     doctor.doctor,
 ):
     app.command()(command)

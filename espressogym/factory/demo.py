@@ -1,14 +1,14 @@
 """Mints a few cases of the shipped sample app, and plays one through adb."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from espressogym.control.observe import screenshot
 from espressogym.control.replay import replay
 from espressogym.factory.filmstrip import Shot, draw_filmstrip
 from espressogym.factory.mint import mint
-from espressogym.factory.minter import MintOptions
+from espressogym.factory.minter import MintOptions, MintResult
 from espressogym.runtime.environment import RLEnvironment
 from espressogym.runtime.results import StepResult
 from espressogym.spec.errors import EspressoGymError
@@ -21,17 +21,22 @@ from espressogym.store.bundles import Bundle
 _TESTS = ("NotesTest#createsNote", "NotesTest#deletesNote", "AccountTest#turnsOnFocusMode")
 
 
+def mint_samples(tests: Sequence[str], out: Path, settings: Settings) -> MintResult:
+    """The result has a bundle."""
+    settings = settings.model_copy(update={"ledger_url": None, "model": None})
+    options = MintOptions(only=tests, devices=os.cpu_count() or 1)
+    minted = mint(str(shipped("android_sdk_kotlin/samples")), out, settings, options)
+    if not minted.bundles:
+        outcomes = [outcome.describe(out) for outcome in minted.outcomes]
+        raise EspressoGymError("\n".join(minted.problems or ["No case qualified.", *outcomes]))
+    return minted
+
+
 def run_demo(filmstrip: Path, settings: Settings) -> Iterator[str]:
     """Yields the lines to show."""
-    settings = settings.model_copy(update={"ledger_url": None, "model": None})
-    options = MintOptions(only=_TESTS, devices=os.cpu_count() or 1)
-    samples = str(shipped("android_sdk_kotlin/samples"))
     out = settings.cache_dir / "demo"
-    minted = mint(samples, out, settings, options)
-    outcomes = [outcome.describe(out) for outcome in minted.outcomes]
-    if not minted.bundles:
-        raise EspressoGymError("\n".join(minted.problems or ["No case qualified.", *outcomes]))
-    yield from outcomes
+    minted = mint_samples(_TESTS, out, settings)
+    yield from (outcome.describe(out) for outcome in minted.outcomes)
     config_path, trace = _longest_solution(Bundle(minted.bundles[0]))
     with RLEnvironment(config_path, settings=settings) as env:
         first = env.start()

@@ -1,0 +1,1 @@
+"""Measures how fast and how small devices are, through the public SDK."""
