@@ -1,7 +1,6 @@
 """One episode as a gate drives it."""
 
-import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from espressogym.control.act import perform
@@ -14,7 +13,7 @@ from espressogym.runtime.results import CheckpointResult, StepResult
 from espressogym.runtime.screen import Screen
 from espressogym.runtime.session import Reply
 from espressogym.runtime.verdicts import stack_of
-from espressogym.runtime.waiting import poll
+from espressogym.runtime.waiting import T, poll
 from espressogym.spec.case import Checkpoint
 from espressogym.spec.reasons import Reason
 from espressogym.spec.trace import Step
@@ -24,6 +23,7 @@ Facts = frozenset[str]
 _QUIET_SECONDS = 0.04
 _QUIET_SECONDS_IF_EXPECTING = 0.3
 _LONGEST_SETTLE_SECONDS = 2.0
+_ROUNDING = 1e-6
 
 
 @dataclass(frozen=True)
@@ -72,12 +72,23 @@ class Episode:
         """Waits for the expected screen, or for whichever comes to stay."""
         quiet = _QUIET_SECONDS if expected is None else _QUIET_SECONDS_IF_EXPECTING
         first_seen: dict[str, float] = {}
+        waited = 0.0
+
+        def wait(seconds: float) -> None:
+            nonlocal waited
+            seconds = max(seconds, _QUIET_SECONDS)
+            self.env.wait(seconds)
+            waited += seconds
 
         def settled(screen: Screen) -> bool:
-            since = first_seen.setdefault(screen.xml, time.monotonic())
-            return self.facts(screen) == expected or time.monotonic() - since >= quiet
+            still_for = waited - first_seen.setdefault(screen.xml, waited)
+            return self.facts(screen) == expected or still_for >= quiet - _ROUNDING
 
-        return poll(self.env.screen, settled, _LONGEST_SETTLE_SECONDS)
+        return poll(self.env.screen, settled, _LONGEST_SETTLE_SECONDS, wait)
+
+    def poll(self, look: Callable[[], T], until: Callable[[T], object], seconds: float) -> T:
+        """Counts the device's seconds."""
+        return poll(look, until, seconds, self.env.wait)
 
     def act(self, block: int, *, record: bool = False) -> Reply:
         return self.env.ask("act", self.env.deadlines.action, block=block, record=record)
@@ -128,7 +139,7 @@ class Episode:
         first = self.env.check(checkpoint.id)
         if first.passed:
             return first
-        return poll(evaluate, lambda found: found.state in ("PASSED", "ERROR"), PATIENCE_SECONDS)
+        return self.poll(evaluate, lambda it: it.state in ("PASSED", "ERROR"), PATIENCE_SECONDS)
 
     def passing(self) -> Pass | None:
         """By the last step. Only a terminal that is polled can be seen this way."""

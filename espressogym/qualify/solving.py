@@ -15,7 +15,6 @@ from espressogym.qualify.episode import Episode, Facts, Move
 from espressogym.qualify.recording import Landmark
 from espressogym.qualify.words import portable_facts
 from espressogym.runtime.screen import Screen
-from espressogym.runtime.waiting import poll
 from espressogym.spec.trace import Gesture, Step
 
 _MOST_EPISODES = 12
@@ -78,7 +77,7 @@ class _Solver:
                 return False
             if leg.step and self._needs_focus(leg.step):
                 self.moves.append(self._make(_focusing(leg.step), None))
-                if not poll(self._look, bool, self._patience) or self._needs_focus(leg.step):
+                if not self._await(self._patience) or self._needs_focus(leg.step):
                     raise _Unsolved(f"A tap does not give {leg.step.target} the focus.")
             if leg.step:
                 self.moves.append(self._make(leg.step, leg.leads_to))
@@ -93,7 +92,7 @@ class _Solver:
         return _Unsolved(f"Found no way to {leg.step or f'pass {leg.end!r}'}.")
 
     def _reach(self, leg: _Leg) -> bool:
-        while not poll(self._look, bool, 0 if self._tried else self._patience):
+        while not self._await(0 if self._tried else self._patience):
             before = self._screen
             candidates = bridges(before, leg.last_screen, self._bench.case)
             step = next((each for each in candidates if each not in self._tried), None)
@@ -110,6 +109,9 @@ class _Solver:
                 # Even a tap that shows nothing may have done something.
                 return False
         return True
+
+    def _await(self, seconds: float) -> bool:
+        return self._episode.poll(self._look, bool, seconds)
 
     def _look(self) -> bool:
         self._screen = self._env.screen()

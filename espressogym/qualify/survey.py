@@ -9,7 +9,6 @@ from espressogym.qualify.failures import Narrowed
 from espressogym.qualify.recording import Recording
 from espressogym.runtime.screen import Screen
 from espressogym.runtime.session import Reply
-from espressogym.runtime.waiting import poll
 from espressogym.spec.case import Checkpoint
 
 # Longer than a snackbar stays.
@@ -32,7 +31,7 @@ def run_check_block(episode: Episode, block: int, *, anywhere: bool = False) -> 
     """Runs a block as the wait that it may be, whether or not it is a checkpoint."""
     deadlines = episode.env.deadlines
     arguments = {"block": block, "idle_ms": int(deadlines.idle * 1000), "anywhere": anywhere}
-    return poll(
+    return episode.poll(
         lambda: episode.env.ask("check", deadlines.check, **arguments),
         lambda reply: "ran" in reply and "thrown" not in reply,
         PATIENCE_SECONDS,
@@ -95,7 +94,7 @@ def _outwait_messages(bench: Bench, episode: Episode, final: Screen) -> None:
     terminal = bench.case.terminal
     if terminal.latch or not terminal.polled or not has_message(final):
         return
-    poll(episode.env.screen, lambda screen: not has_message(screen), _MESSAGE_SECONDS)
+    episode.poll(episode.env.screen, lambda screen: not has_message(screen), _MESSAGE_SECONDS)
     if episode.env.check(terminal.id).state == "FAILED":
         case = flagged(changed(bench.case, terminal, latch=True), "transient")
         raise Narrowed(case, "the terminal checks a passing message, so it latches")

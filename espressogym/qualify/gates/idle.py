@@ -11,7 +11,6 @@ from typing import Any
 from espressogym.qualify.bench import DEVICE_FAULTS, Bench
 from espressogym.qualify.failures import GateFailed
 from espressogym.qualify.gates.solvable import play_original
-from espressogym.runtime.waiting import poll
 from espressogym.spec.case import Program
 from espressogym.spec.reasons import Reason
 
@@ -41,7 +40,7 @@ def idle(bench: Bench) -> str:
     if keys <= _outlived:
         return f"Another case of this APK outlived {IDLE_SECONDS} s under the same callers."
     with bench.episode() as episode:
-        poll(episode.step, lambda r: r.terminal.passed or not r.health.ok, IDLE_SECONDS)
+        episode.poll(episode.step, lambda r: r.terminal.passed or not r.health.ok, IDLE_SECONDS)
         if episode.last.terminal.passed:
             raise GateFailed("The terminal passes by waiting.", Reason.TRIVIAL_TERMINAL)
         if not episode.last.health.ok and episode.last.health.kind not in DEVICE_FAULTS:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from espressogym.control.targets import find, tap_on, target_of
 from espressogym.qualify.bench import Bench
-from espressogym.qualify.episode import Episode, Move
+from espressogym.qualify.episode import Episode, Move, Pass
 from espressogym.qualify.failures import GateFailed
 from espressogym.qualify.narrowing import narrow, narrow_by_screen
 from espressogym.qualify.words import states
@@ -36,6 +36,7 @@ def shortcut(bench: Bench) -> str:
     probes = [*typings, *_taps(bench)[:_MOST_TAPS], *keys]
     for probe in _suspects(bench, probes):
         _try(bench, probe)
+    _try_reopening(bench)
     return f"None passed. Typings: {len(typings)}. Taps and keys: {len(probes) - len(typings)}."
 
 
@@ -91,9 +92,28 @@ def _try(bench: Bench, probe: _Probe) -> None:
     screen = bench.path[probe.after].before
     taken = bench.path[: probe.after]
     wrong = bench.attempt([*taken, *(Move(step, screen) for step in probe.steps)])
-    if wrong is None:
-        return
-    detail = f"The terminal passes on `{probe.steps[-1]}` after {probe.after} golden moves."
+    if wrong:
+        detail = f"The terminal passes on `{probe.steps[-1]}` after {probe.after} golden moves."
+        _refuse(bench, probe, wrong, detail)
+
+
+def _try_reopening(bench: Bench) -> None:
+    """The launcher may open another screen than the test did, behind the back of its rule."""
+    package = bench.case.instrumentation.target_package
+    for key in (BACK, HOME):
+        probe, wrong = _Probe(0, (Step(gesture=key),)), None
+        with bench.episode(astray=True) as episode:
+            episode.take(Move(probe.steps[0], episode.settle(bench.survey.screens[0][0])))
+            if episode.env.ask("ping").get("away") == "left":
+                episode.env.device.run(f"monkey -p {package} -c android.intent.category.LAUNCHER 1")
+                episode.settle()
+                episode.step()
+                wrong = episode.conclude()
+        if wrong:
+            _refuse(bench, probe, wrong, f"The terminal passes on `{key}` and opening the app.")
+
+
+def _refuse(bench: Bench, probe: _Probe, wrong: Pass, detail: str) -> None:
     weakness = GateFailed(detail, Reason.PASSES_SHORTCUT)
     narrow_by_screen(bench, wrong, weakness)
     # The golden run's own screen was reached. That is another solution, unless it skips a value.

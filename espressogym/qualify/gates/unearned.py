@@ -1,21 +1,25 @@
 """The gates that look for a reward without the work: no-op, truncate, mutate and goal."""
 
 import re
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from espressogym.device.time_skips import skip_time
 from espressogym.qualify.bench import Bench
-from espressogym.qualify.episode import Move, Pass
+from espressogym.qualify.episode import Episode, Move, Pass
 from espressogym.qualify.failures import GateFailed, Narrowed
 from espressogym.qualify.narrowing import narrow, without_checkpoints, without_value
 from espressogym.qualify.words import mentions, states, wrong_value
 from espressogym.runtime.results import HealthKind
-from espressogym.runtime.waiting import poll
 from espressogym.spec.case import fill
 from espressogym.spec.reasons import Reason
 from espressogym.spec.trace import BACK, Step
 
 _LONGEST_WAIT_SECONDS = 30
+_SKIPS = (1, 2, 4, 8, 15, 30)
+# An app that draws all the while makes skipping slow.
+_SKIPPING_BUDGET_SECONDS = 1
 _MOST_DROPS = 6
 _MOST_SWAPS = 2
 
@@ -27,7 +31,8 @@ def no_op(bench: Bench) -> str:
         if episode.env.health.kind is HealthKind.SOLVED_AT_START:
             wrong: Pass | None = Pass(episode.facts(), frozenset(episode.reached))
         else:
-            poll(episode.step, lambda result: result.terminal.passed, seconds)
+            episode.poll(episode.step, lambda result: result.terminal.passed, seconds)
+            seconds += _skip_ahead(episode)
             wrong = episode.passing() or episode.conclude()
         if wrong:
             episode.excused = True
@@ -76,6 +81,18 @@ def goal(bench: Bench) -> str:
     if unfilled := re.search(r"\{\{\w+\}\}", fill(bench.case.goal, bench.survey.recording.values)):
         raise GateFailed(f"The test gives no value for {unfilled[0]}.", Reason.UNSTATED_INPUT)
     return f"Typed values: {len(bench.typed)}. Unstated, and shown not to matter: {len(unstated)}."
+
+
+def _skip_ahead(episode: Episode) -> float:
+    """Where time can be skipped, an agent can wait a minute for nothing. Gives the seconds."""
+    deadline, skipped = time.monotonic() + _SKIPPING_BUDGET_SECONDS, 0
+    for seconds in _SKIPS:
+        is_over = episode.last.terminal.passed or time.monotonic() > deadline
+        if is_over or not skip_time(episode.env.device, seconds):
+            break
+        skipped += seconds
+        episode.step()
+    return skipped
 
 
 def _refuse(bench: Bench, wrong: Pass, detail: str, reason: Reason, *, firm: bool = True) -> None:
