@@ -13,6 +13,7 @@ from espressogym.device.adb import Device, connect
 from espressogym.device.errors import DeviceError, DeviceTimeout, DeviceUnavailable, TransportLost
 from espressogym.device.install import ensure_installed
 from espressogym.device.lease import lease
+from espressogym.device.time_skips import pass_time
 from espressogym.runtime.deadlines import Deadlines
 from espressogym.runtime.faults import Fault, device_fault, first_line
 from espressogym.runtime.results import (
@@ -75,6 +76,7 @@ class RLEnvironment:
         weakref.finalize(self, self._owned.close)
         self._lease = ExitStack()
         self._session: Session | None = None
+        self._screen: Screen | None = None
         self._running = False
         self._health = Health()
 
@@ -152,7 +154,20 @@ class RLEnvironment:
 
     def screen(self) -> Screen:
         """The app's tree, which is empty while it is not in front. Raises Fault."""
-        return Screen(self.ask("screen")["xml"])
+        xml = self.ask("screen")["xml"]
+        if self._screen is None or self._screen.xml != xml:
+            self._screen = Screen(xml)
+        return self._screen
+
+    def wait(self, seconds: float) -> None:
+        """Lets time pass for the app, which on the embedded device takes less. Raises Fault."""
+        self._require_episode("wait")
+        try:
+            pass_time(self.device, seconds, self.deadlines.response)
+        except DeviceError:
+            # The episode can tell a hung app from a lost device.
+            self.ask("ping")
+            raise
 
     def type_text(self, text: str) -> bool:
         """Types any Unicode text, and says whether a field had the focus. Raises Fault."""

@@ -1,5 +1,6 @@
 """Finds out why an episode stopped answering."""
 
+import re
 from contextlib import suppress
 
 from espressogym.device.adb import Device
@@ -11,6 +12,17 @@ from espressogym.spec.errors import EspressoGymError
 NEEDS_EMULATOR = "NEEDS_EMULATOR"
 _LONGEST_LOG = 8000
 _LOG_SECONDS = 5
+_EXITED = (HealthKind.APP_EXITED, "The app ended its own process.")
+_CRASHED = (HealthKind.APP_CRASHED, "The app crashed.")
+_KILLED = (HealthKind.PROCESS_DIED, "The test's process died.")
+# By the reason in Android's ApplicationExitInfo. An app's `killProcess` of itself is a signal.
+_DEATHS = {
+    "1": _EXITED,
+    "2": _EXITED,
+    "4": _CRASHED,
+    "5": _CRASHED,
+    "6": (HealthKind.NOT_RESPONDING, "The app ignored input."),
+}
 
 
 class Fault(EspressoGymError):
@@ -50,7 +62,7 @@ def recent_errors(device: Device) -> str:
 
 
 def diagnose(
-    device: Device, report: Report, *, silent: bool, parked: bool, timeout: float
+    device: Device, package: str, report: Report, *, silent: bool, parked: bool, timeout: float
 ) -> Fault:
     """`silent` means that the socket stayed open but nothing came in time."""
     stack = next((test.stack for test in report.tests if test.stack), "")
@@ -67,7 +79,7 @@ def diagnose(
     if "TimedOut" in report.result.get("shortMsg", ""):
         return Fault(HealthKind.NOT_RESPONDING, "The app ignored input.", report.summary)
     if report.crashed:
-        return Fault(HealthKind.PROCESS_DIED, "The test's process died.", _log(device, report))
+        return Fault(*_DEATHS.get(_exit_reason(device, package), _KILLED), _log(device, report))
     if report.error or any(
         test.status not in (Status.STARTED, Status.PASSED) for test in report.tests
     ):
@@ -76,6 +88,15 @@ def diagnose(
     if silent:
         return Fault(HealthKind.NOT_RESPONDING, "The test did not answer.", _log(device, report))
     return Fault(HealthKind.TRANSPORT_LOST, "The control socket was closed.", report.output)
+
+
+def _exit_reason(device: Device, package: str) -> str:
+    """Of the app's last main process. Android tells it from version 11 on."""
+    with suppress(DeviceError):
+        exits = device.run(["dumpsys", "activity", "exit-info", package], _LOG_SECONDS).text
+        if latest := re.search(rf"process={re.escape(package)}\s+reason=(\d+)", exits):
+            return latest[1]
+    return ""
 
 
 def _log(device: Device, report: Report) -> str:

@@ -22,12 +22,16 @@ class HealthKind(StrEnum):
     SETUP_FAILED = auto()
     SOLVED_AT_START = auto()
     APP_CRASHED = auto()
+    APP_EXITED = auto()
     NOT_RESPONDING = auto()
     PROCESS_DIED = auto()
     ASSERTION_ERROR = auto()
     NEEDS_EMULATOR = auto()
     TRANSPORT_LOST = auto()
     DEVICE_LOST = auto()
+
+
+_FAILURES_OF_THE_APP = (HealthKind.APP_CRASHED, HealthKind.APP_EXITED, HealthKind.NOT_RESPONDING)
 
 
 class Health(Record):
@@ -53,8 +57,7 @@ class Health(Record):
         """The app is blamed only if it failed after the agent was given control."""
         if self.ok:
             return None
-        failed_app = self.kind in (HealthKind.APP_CRASHED, HealthKind.NOT_RESPONDING)
-        return "app" if failed_app else "infrastructure"
+        return "app" if self.kind in _FAILURES_OF_THE_APP else "infrastructure"
 
 
 class CheckpointResult(Record):

@@ -23,6 +23,8 @@ class Element:
     hint: str
     # A slider's position, or the like.
     state: str
+    # What Compose says it is, such as Switch or Tab.
+    role: str
     # The attributes that are "true", such as clickable, checked, editable and scrollable.
     flags: frozenset[str]
     parent: "Element | None" = field(default=None, repr=False)
@@ -112,12 +114,13 @@ def parse_bounds(text: str) -> Bounds:
 
 
 def _element(node: ElementTree.Element, parent: Element | None) -> Element:
-    texts = ("resource-id", "text", "content-desc", "hint", "state")
-    resource_id, text, description, hint, state = (node.get(key, "") for key in texts)
+    texts = ("resource-id", "text", "content-desc", "hint", "state", "role")
     flags = frozenset(key for key, value in node.items() if value == "true" and key not in texts)
     bounds = parse_bounds(node.attrib["bounds"])
+    resource_id, text, description, hint, state, role = (node.get(key, "") for key in texts)
+    class_name = node.get("class", "")
     element = Element(
-        node.get("class", ""), bounds, resource_id, text, description, hint, state, flags, parent
+        class_name, bounds, resource_id, text, description, hint, state, role, flags, parent
     )
     element.children = [_element(child, element) for child in node]
     return element

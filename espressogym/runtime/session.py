@@ -122,6 +122,7 @@ class Session:
             self._run.wait(self._deadlines.cleanup)
         return diagnose(
             self._device,
+            self._package,
             self._run.report,
             silent=silent,
             parked=self._socket is not None,

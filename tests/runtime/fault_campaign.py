@@ -39,6 +39,10 @@ def crash_app(env):
     env.device.run("input keyevent KEYCODE_F2")
 
 
+def exit_app(env):
+    env.device.run("input keyevent KEYCODE_F3")
+
+
 def hang_main_thread(env):
     with suppress(DeviceError):
         env.device.run("input keyevent KEYCODE_F1", DEADLINES.response)
@@ -63,6 +67,7 @@ def cut_socket(env):
 
 FAULTS = {
     crash_app: {"app_crashed"},
+    exit_app: {"app_exited"},
     hang_main_thread: {"not_responding"},
     kill_test_process: {"process_died"},
     kill_device: {"device_lost", "transport_lost"},

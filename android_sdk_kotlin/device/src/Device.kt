@@ -14,6 +14,7 @@ import espressogym.device.os.setField
 import espressogym.device.process.DeviceThreads
 import espressogym.device.process.FrameworkStatics
 import espressogym.device.process.JvmGlobals
+import espressogym.device.process.StrayFiles
 import libcore.content.type.MimeMap
 import libcore.io.Libcore
 import java.io.File
@@ -76,4 +77,5 @@ private fun boot() {
     ActivityThread.initializeMainlineModules()
     FrameworkStatics.rememberAgain()
     JvmGlobals.remember()
+    StrayFiles.remember()
 }

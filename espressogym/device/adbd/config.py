@@ -16,3 +16,5 @@ class DaemonConfig:
     server_host: str
     server_port: int
     detach: bool
+    # Whether the JVM has a file system of its own.
+    confined: bool = False

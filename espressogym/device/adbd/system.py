@@ -28,6 +28,7 @@ class System:
         self.serial = serial
         self.cache = Path(config.cache)
         self.profile = config.profile
+        self._confined = config.confined
         self._shared = Path(config.shared)
         self.files = Filesystem(self._shared / "root")
         self.log = LogBuffer()
@@ -110,7 +111,12 @@ class System:
             }
             for package in self.packages.values()
         ]
-        state = {"profile": self.profile, "packages": packages, "settings": self.settings}
+        state = {
+            "profile": self.profile,
+            "confined": self._confined,
+            "packages": packages,
+            "settings": self.settings,
+        }
         write_atomically(self._shared / "system.json", json.dumps(state).encode())
 
 

@@ -153,6 +153,7 @@ class EmbeddedDevice:
         return DaemonConfig(
             jvm_argv=list(command.argv),
             jvm_env=dict(command.env),
+            confined=command.is_confined,
             shared=str(shared),
             profile=self._settings.device.model_dump(),
             cache=str(self._settings.cache_dir),

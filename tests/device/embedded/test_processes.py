@@ -1,11 +1,16 @@
+import io
+
 import pytest
+from PIL import Image, ImageChops, ImageStat
 
 from espressogym.device.instrument import Status, run_instrumentation
+from espressogym.device.screenshots import capture_image, capture_png
+from espressogym.device.time_skips import pass_time, skip_time
 from tests.device.waiting import eventually
 
 pytestmark = pytest.mark.android
 
-UNTOUCHED = "statics 10100 true, globals null en_US UTC false, threads 0"
+UNTOUCHED = "statics 10100 true, globals null en_US UTC false, stray false, threads 0"
 
 
 def test_nothing_but_committed_files_outlives_a_process(app):
@@ -26,6 +31,31 @@ def test_input_waits_for_short_timers_and_background_work_and_the_wall_does_the_
     assert app.journal() == ["worked true"]
     app.tap("Later")
     eventually(lambda: app.journal() == ["later"])
+
+
+def test_waiting_skips_to_timers_but_sits_out_those_that_follow_the_wall(app):
+    app.tap("Later")
+    assert skip_time(app.device, 30)
+    assert app.journal() == ["later"]
+    app.tap("Timer")
+    pass_time(app.device, 2)
+    assert app.journal() == ["timer"]
+
+
+@pytest.mark.parametrize("size", [(540, 1200), (333, 333), (5000, 90)])
+def test_a_screenshot_of_any_size_is_the_display_stretched(app, size):
+    wanted = app.screenshot().resize(size, Image.Resampling.BOX)
+    image = capture_image(app.device, size)
+
+    assert image == Image.open(io.BytesIO(capture_png(app.device, size))).convert("RGB")
+    assert max(ImageStat.Stat(ImageChops.difference(image, wanted)).mean) < 2
+
+
+@pytest.mark.parametrize(("button", "reason"), [("Exit", 1), ("Crash", 4), ("Look", 10)])
+def test_the_device_tells_why_a_process_ended(app, button, reason):
+    app.tap(button)
+    app.shell(f"am force-stop {app.package}")
+    assert f" reason={reason} " in app.shell(f"dumpsys activity exit-info {app.package}")
 
 
 @pytest.mark.parametrize("endless", ["Animate", "Spin"])

@@ -43,6 +43,7 @@ fun runCommand(
         when (val name = words.required()) {
             "am" -> am(words, terminal)
             "dumpsys" -> dumpsys(words, terminal)
+            "espressogym" -> extras(words, terminal)
             "input" -> input(words)
             "monkey" -> monkey(words, terminal)
             "screencap" -> screencap(words, terminal)
@@ -58,7 +59,7 @@ fun runCommand(
             ?.takeUnless { it.isAlive }
             ?.kill()
             ?.join()
-        if (argv[0] in setOf("screencap", "uiautomator")) runCommand(argv, terminal) else 0
+        if ("screencap" in argv.take(2) || argv[0] == "uiautomator") runCommand(argv, terminal) else 0
     } catch (error: Throwable) {
         terminal.printError("Exception occurred while executing '${argv.getOrElse(1) { argv[0] }}':\n${error.stackTraceToString()}")
         255

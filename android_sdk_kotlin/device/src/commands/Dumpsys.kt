@@ -1,7 +1,9 @@
 package espressogym.device.commands
 
+import android.app.ApplicationExitInfo
 import espressogym.device.Device
 import espressogym.device.host.Terminal
+import espressogym.device.process.AppProcess
 import espressogym.device.system.HOME_ACTIVITY
 import espressogym.device.system.SystemServices
 
@@ -17,7 +19,7 @@ fun dumpsys(
     val describe: (SystemServices?) -> String =
         when (service) {
             "window" -> ::windows
-            "activity" -> if (words.next() == "processes") ({ _ -> processes() }) else ::activities
+            "activity" -> activitySection(words)
             "display" -> ::display
             "input" -> { system -> "INPUT MANAGER (dumpsys input)\n  SurfaceOrientation: ${system?.display?.rotation ?: 0}" }
             "input_method" -> { _ -> "Current Input Method Manager state:\n  mInputShown=false" }
@@ -28,6 +30,20 @@ fun dumpsys(
     terminal.println(liveProcess?.run { locked { describe(system) } } ?: describe(null))
     return 0
 }
+
+private fun activitySection(words: Words): (SystemServices?) -> String =
+    when (words.next()) {
+        "processes" -> { _ -> processes() }
+        "exit-info" -> { _ -> exits(words.next()) }
+        else -> ::activities
+    }
+
+private fun exits(packageName: String?) =
+    "ACTIVITY MANAGER PROCESS EXIT INFO (dumpsys activity exit-info)" +
+        AppProcess.exits.filterKeys { packageName == null || it == packageName }.entries.joinToString("") { (name, exit) ->
+            val label = ApplicationExitInfo.reasonCodeToString(exit.reason)
+            "\n  package: $name\n    ApplicationExitInfo #0:\n      pid=${exit.pid}\n      process=$name reason=${exit.reason} ($label)"
+        }
 
 private fun windows(system: SystemServices?) =
     buildString {

@@ -17,9 +17,10 @@ private const val SRGB = 1
 fun screencap(
     words: Words,
     terminal: Terminal,
+    size: Compositor.Size? = null,
 ): Int {
     val wantsPng = "-p" in words.rest()
-    Compositor.capture(liveProcess) { frame ->
+    Compositor.capture(liveProcess, size = size) { frame ->
         if (wantsPng) {
             terminal.write(ByteBuffer.wrap(encodePng(frame)))
         } else {

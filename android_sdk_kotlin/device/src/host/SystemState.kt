@@ -30,6 +30,7 @@ class SystemState(
     json: JSONObject,
 ) {
     val profile = Profile(json.getJSONObject("profile"))
+    val isConfined = json.getBoolean("confined")
     val packages = json.getJSONArray("packages").let { list -> List(list.length()) { InstalledPackage(list.getJSONObject(it)) } }
     private val settings = ConcurrentHashMap<String, String>()
 

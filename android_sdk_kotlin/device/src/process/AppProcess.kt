@@ -1,6 +1,7 @@
 package espressogym.device.process
 
 import android.app.ActivityThread
+import android.app.ApplicationExitInfo
 import android.app.IApplicationThread
 import android.content.pm.ApplicationInfo
 import android.os.Handler
@@ -41,6 +42,7 @@ class AppProcess private constructor(
             error: Throwable,
         ) {
             if (!process.isAlive) return
+            process.exitReason = ApplicationExitInfo.REASON_CRASH
             val packageName = process.info.packageName
             Logcat.write(
                 Log.ERROR,
@@ -76,6 +78,9 @@ class AppProcess private constructor(
     @Volatile var mainLoop: EventLoop? = null
         private set
 
+    /** Why it died, or would if it were killed now. */
+    @Volatile var exitReason = ApplicationExitInfo.REASON_USER_REQUESTED
+
     val isAlive get() = !killed.isDone
     val app: IApplicationThread get() = attached.join().field("mAppThread")
 
@@ -108,6 +113,7 @@ class AppProcess private constructor(
         } catch (_: TimeoutException) {
             val stack = mainThread.stackTrace.joinToString("") { "\n  at $it" }
             Logcat.write(Log.ERROR, "ActivityManager", "ANR in ${info.packageName}\nPID: $pid\nReason: Input dispatching timed out$stack")
+            exitReason = ApplicationExitInfo.REASON_ANR
             instrumentation?.finishWithError("keyDispatchingTimedOut", "Input dispatching timed out")
             kill()
             throw ProcessKilled()
@@ -156,7 +162,9 @@ class AppProcess private constructor(
             forgetDeadArrays()
             FrameworkStatics.restore()
             JvmGlobals.restore()
+            StrayFiles.remove()
             loader.statics.reset()
+            exits[info.packageName] = Exit(pid, exitReason)
             current = null
             isKilling = false
             instrumentation?.onProcessGone()
@@ -186,7 +194,14 @@ class AppProcess private constructor(
         Looper.loop()
     }
 
+    class Exit(
+        val pid: Int,
+        val reason: Int,
+    )
+
     companion object {
+        /** How each package's last process ended. */
+        val exits = ConcurrentHashMap<String, Exit>()
         private const val ANR_SECONDS = 10L
         private const val INSTRUMENTED_ANR_SECONDS = 60L
         private const val MAIN_STACK_BYTES = 8L shl 20

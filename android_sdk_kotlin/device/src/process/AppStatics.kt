@@ -1,10 +1,18 @@
 package espressogym.device.process
 
+import espressogym.device.link.Redirects
 import espressogym.device.link.STATIC_INITIALIZER
+import espressogym.device.os.call
+import espressogym.device.os.field
+import espressogym.device.os.setField
+import sun.misc.Unsafe
 import java.lang.invoke.MethodHandles
 import java.lang.invoke.MethodType
 import java.lang.reflect.Field
+import java.lang.reflect.InvocationHandler
+import java.lang.reflect.Method
 import java.lang.reflect.Modifier
+import java.lang.reflect.Proxy
 import java.util.concurrent.ConcurrentHashMap
 import java.util.concurrent.ConcurrentLinkedQueue
 
@@ -27,6 +35,13 @@ fun initializeClass(
 }
 
 fun initializeOwner(field: Field) = initializeClass(field.declaringClass, Modifier.isStatic(field.modifiers))
+
+@Redirects("java.lang.reflect.Proxy.newProxyInstance")
+fun newProxy(
+    loader: ClassLoader?,
+    interfaces: Array<Class<*>>,
+    handler: InvocationHandler,
+): Any = Proxy.newProxyInstance(loader, interfaces, handler).also { (loader as? AppClassLoader)?.statics?.proxyClasses?.add(it.javaClass) }
 
 /**
  * Initializes the app's classes in the JVM's place, so that they can be uninitialized again.
@@ -99,6 +114,7 @@ class AppStatics(
     /** The static fields of each class that has state to reset. */
     val declaredStatics = ConcurrentHashMap<String, Set<String>>()
     val definedClasses = ConcurrentLinkedQueue<Class<*>>()
+    val proxyClasses: MutableSet<Class<*>> = ConcurrentHashMap.newKeySet()
 
     @Synchronized
     fun siteOf(
@@ -121,6 +137,7 @@ class AppStatics(
         generateSequence(touched::poll).forEach(ClassState::reset)
         isReady.fill(false, 0, synchronized(this) { sites.size })
         definedClasses.forEach(ReflectionCaches::clear)
+        proxyClasses.forEach(ReflectionCaches::clearProxy)
     }
 
     private fun resolve(site: Site): ClassState {
@@ -154,4 +171,14 @@ private object ReflectionCaches {
         }
 
     fun clear(type: Class<*>) = fields.forEach { it.set(type, null) }
+
+    /** A proxy class keeps a Method for each of its methods, and each of those keeps its annotations. */
+    fun clearProxy(type: Class<*>) {
+        val unsafe = Unsafe::class.java.field<Unsafe>("theUnsafe")
+        // Its module is closed to reflection.
+        for (field in type.declaredFields.filter { it.type == Method::class.java }) {
+            val method = unsafe.getObject(type, unsafe.staticFieldOffset(field)) ?: continue
+            listOfNotNull(method, method.call("getRoot")).forEach { it.setField("declaredAnnotations", null) }
+        }
+    }
 }

@@ -20,12 +20,17 @@ class BackgroundWork(
     // One thread may wake another and fall asleep between two looks, so calm must be seen twice.
     fun isBusy() = threads.any(::isBusy) || threads.any(::isBusy)
 
-    /** Whether a task is due on one of the JDK's timers, which know nothing of skipped time. */
-    fun waitsForWall() =
-        threads.any { thread ->
-            thread.state == Thread.State.TIMED_WAITING &&
-                thread.stackTrace.any { it.className.endsWith("DelayedWorkQueue") || it.className == "java.util.TimerThread" }
-        }
+    /** How long to leave busy threads alone. Looking costs them CPU, so long work is looked at seldom. */
+    val pause get() = (if (busySince == 0L) 0 else (System.nanoTime() - busySince) / 8).coerceIn(MILLISECOND / 10, 4 * MILLISECOND)
+
+    /** Whether a thread waits on one of the JDK's timers, which know nothing of skipped time. */
+    fun waitsForWall() = threads.any { it.state == Thread.State.TIMED_WAITING && !Clock.waits.containsKey(it) && hasTimer(it) }
+
+    /** A pool's worker that waits to retire has nothing due, and nor has a parked episode. */
+    private fun hasTimer(thread: Thread): Boolean {
+        val calls = thread.stackTrace.map { "${it.className}.${it.methodName}" }
+        return calls.any { "DelayedWorkQueue" in it } || calls.none { call -> IDLING.any(call::endsWith) }
+    }
 
     fun isWorthWaitingFor(): Boolean {
         val busy = if (isBusy()) threads.filter(::isBusy).mapTo(HashSet()) { it.name } else null
@@ -82,5 +87,7 @@ class BackgroundWork(
 
     private companion object {
         const val PATIENCE = 5000 * MILLISECOND
+        val IDLING =
+            listOf("ThreadPoolExecutor.getTask", "ForkJoinPool.awaitWork", "CoroutineScheduler\$Worker.park", "espressogym.Channel.poll")
     }
 }

@@ -1,5 +1,6 @@
 package espressogym.device.process
 
+import android.app.ApplicationExitInfo
 import android.util.AndroidRuntimeException
 import android.util.Log
 import espressogym.device.link.Before
@@ -83,7 +84,10 @@ fun startProgram(
 fun exit(
     @Suppress("UNUSED_PARAMETER") status: Int,
 ) {
-    AppProcess.calling().kill()
+    val process = AppProcess.calling()
+    // A crash handler ends by exiting.
+    if (process.isAlive && process.exitReason != ApplicationExitInfo.REASON_CRASH) process.exitReason = ApplicationExitInfo.REASON_EXIT_SELF
+    process.kill()
     throw ProcessKilled()
 }
 

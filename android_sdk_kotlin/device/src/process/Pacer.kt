@@ -68,6 +68,19 @@ class Pacer(
     /** Runs exactly this much time, as between two points of a gesture. */
     fun pass(duration: Long) = settle(duration, duration)
 
+    /** Lets time go by. If it [honoursWall], it sits out whatever stretch a timer of the JDK's could end in. */
+    fun elapse(
+        duration: Long,
+        honoursWall: Boolean,
+    ) {
+        val end = Clock.after(duration)
+        do {
+            val stretchEnd = minOf(end, Clock.after(STRETCH))
+            if (honoursWall && background.waitsForWall()) Thread.sleep(maxOf(0, stretchEnd - Clock.nanos()) / MILLISECOND)
+            pass(maxOf(0, stretchEnd - Clock.nanos()))
+        } while (stretchEnd < end)
+    }
+
     /** Gets the deadline that the main thread is about to wait for, and returns the one to use. */
     fun beforeWaiting(
         loop: EventLoop,
@@ -81,7 +94,7 @@ class Pacer(
             if (pump()) return 0
         }
         if (background.isWorthWaitingFor()) {
-            LockSupport.parkNanos(BACKGROUND_POLL)
+            LockSupport.parkNanos(background.pause)
             request.hasPumped = false
             return 0
         }
@@ -164,6 +177,6 @@ class Pacer(
         const val MAX_BUSY_TURNS = 60
         const val AFTERMATH = 64 * MILLISECOND
         const val IDLE_PUMP = 250 * MILLISECOND
-        const val BACKGROUND_POLL = MILLISECOND / 10
+        const val STRETCH = 500 * MILLISECOND
     }
 }

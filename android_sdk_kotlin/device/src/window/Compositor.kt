@@ -16,6 +16,11 @@ import java.nio.ByteOrder
 
 /** Turns the windows' display lists into pixels. */
 object Compositor {
+    class Size(
+        val width: Int,
+        val height: Int,
+    )
+
     /** Rows of RGBA, without padding. */
     class Frame(
         val width: Int,
@@ -50,20 +55,21 @@ object Compositor {
         version++
     }
 
-    /** The frame's pixels are valid until [use] returns. */
+    /** The display, stretched to [size]. The frame's pixels are valid until [use] returns. */
     fun <T> capture(
         process: AppProcess?,
         only: Window? = null,
+        size: Size? = null,
         use: (Frame) -> T,
     ): T {
-        if (process == null) return Device.state.profile.run { use(Frame(width, height, black(width * height))) }
+        if (process == null) return use(black(size ?: Device.state.profile.run { Size(width, height) }))
         return process.onMain {
             val (screen, windows) =
                 process.locked {
                     process.system.display.bounds to
                         (only?.let(::listOf) ?: process.system.windows.shown())
                 }
-            use(render(screen, windows))
+            use(render(screen, windows, size ?: Size(screen.width(), screen.height())))
         }
     }
 
@@ -79,13 +85,15 @@ object Compositor {
     private fun render(
         screen: Rect,
         windows: List<Window>,
+        size: Size,
     ): Frame {
-        val target = targetFor(screen)
+        val target = targetFor(size)
         val content =
             listOf(version, AppProcess.current?.pid) + windows.map { listOf(it.id, Rect(it.frames.frame), it.attributes.dimAmount) }
         if (content != target.shows) {
             val canvas = target.scene.beginRecording()
             canvas.drawColor(Color.BLACK)
+            canvas.scale(size.width.toFloat() / screen.width(), size.height.toFloat() / screen.height())
             for (window in windows) {
                 val view = window.root.view ?: continue
                 if (window.has(LayoutParams.FLAG_DIM_BEHIND)) canvas.drawColor(Color.argb(window.attributes.dimAmount, 0f, 0f, 0f))
@@ -147,14 +155,15 @@ object Compositor {
         for (index in pixels.indices) pixels[index] = Integer.reverseBytes(pixels[index]).let { (it ushr 8) or (it shl 24) }
     }
 
-    private fun targetFor(screen: Rect): Target {
-        target?.takeIf { it.width == screen.width() && it.height == screen.height() }?.let { return it }
+    private fun targetFor(size: Size): Target {
+        target?.takeIf { it.width == size.width && it.height == size.height }?.let { return it }
         target?.run {
             renderer.destroy()
             reader.close()
         }
-        return Target(screen.width(), screen.height()).also { target = it }
+        return Target(size.width, size.height).also { target = it }
     }
 
-    private fun black(count: Int) = ByteBuffer.allocate(count * 4).also { for (pixel in 0 until count) it.put(pixel * 4 + 3, -1) }
+    private fun black(size: Size) =
+        Frame(size.width, size.height, ByteBuffer.wrap(ByteArray(size.width * size.height * 4) { if (it % 4 == 3) -1 else 0 }))
 }

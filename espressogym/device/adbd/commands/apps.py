@@ -16,11 +16,9 @@ _SERVICES = {
 }
 
 
-async def _ask_jvm(process: Process, arguments: list[str], stdout: Write) -> int:
+async def _ask_jvm(process: Process, argv: list[str], stdout: Write) -> int:
     try:
-        return await process.system.jvm.run(
-            [process.name, *arguments], stdout, process.io.stderr, HUNG_SECONDS
-        )
+        return await process.system.jvm.run(argv, stdout, process.io.stderr, HUNG_SECONDS)
     except JvmUnavailable as error:
         service = "activity" if process.name in ("am", "monkey") else "window"
         text = f"cmd: Failure calling service {service}: Broken pipe (32)\nThe JVM is gone: {error}"
@@ -28,7 +26,7 @@ async def _ask_jvm(process: Process, arguments: list[str], stdout: Write) -> int
 
 
 async def forward(process: Process) -> int:
-    return await _ask_jvm(process, process.arguments, process.io.stdout)
+    return await _ask_jvm(process, [process.name, *process.arguments], process.io.stdout)
 
 
 async def am(process: Process) -> int:
@@ -53,7 +51,7 @@ async def _instrument(process: Process) -> int:
 async def _ask_into_file(process: Process, arguments: list[str], name: str) -> tuple[int, bool]:
     """The status, and whether anything was written. A failure leaves an old file as it was."""
     output = Capture()
-    status = await _ask_jvm(process, arguments, output.write)
+    status = await _ask_jvm(process, [process.name, *arguments], output.write)
     if status or not output.data:
         return status, False
     path = process.path(name)
@@ -70,7 +68,7 @@ async def screencap(process: Process) -> int:
     as_png = "p" in options or any(name.endswith(".png") for name in names)
     arguments = ["-p"] if as_png else []
     if not names:
-        return await _ask_jvm(process, arguments, process.io.stdout)
+        return await _ask_jvm(process, [process.name, *arguments], process.io.stdout)
     try:
         return (await _ask_into_file(process, arguments, names[0]))[0]
     except OSError as error:
@@ -105,6 +103,8 @@ async def cmd(process: Process) -> int:
         await process.system.restore()
         return 0
     service, *arguments = process.arguments
+    if service == "espressogym":
+        return await _ask_jvm(process, process.arguments, process.io.stdout)
     program = _SERVICES.get(service)
     if program is None:
         raise process.error(f"Can't find service: {service}", 20)

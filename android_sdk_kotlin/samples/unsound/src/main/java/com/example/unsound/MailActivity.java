@@ -41,13 +41,15 @@ public class MailActivity extends Activity {
         });
     }
 
-    /** F1 hangs the app and F2 crashes it, so that faults can be made to order. */
+    /** F1 hangs the app, F2 crashes it and F3 makes it exit, so that faults can be made to order. */
     @Override
     public boolean onKeyDown(int code, KeyEvent event) {
         if (code == KeyEvent.KEYCODE_F1) {
             new Semaphore(0).acquireUninterruptibly();
         } else if (code == KeyEvent.KEYCODE_F2) {
             throw new IllegalStateException("F2 was pressed");
+        } else if (code == KeyEvent.KEYCODE_F3) {
+            android.os.Process.killProcess(android.os.Process.myPid());
         }
         return super.onKeyDown(code, event);
     }

@@ -9,9 +9,11 @@ import android.net.ConnectivityManager;
 import android.os.AsyncTask;
 import android.os.HandlerThread;
 import android.os.SystemClock;
+import java.io.File;
 import java.io.IOException;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
+import java.lang.reflect.Proxy;
 import java.net.ServerSocket;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,6 +36,11 @@ final class Leftovers {
         Mode value() default Mode.ONLY;
     }
 
+    public interface Proxied {
+        @Tagged
+        boolean hasSameConstant();
+    }
+
     interface Shared {
         List<String> NAMES = new ArrayList<>();
     }
@@ -48,6 +55,7 @@ final class Leftovers {
         static int[] counts = {1};
     }
 
+    private static final File STRAY = new File("/tmp/left/behind");
     private static int plain;
 
     private Leftovers() {}
@@ -58,6 +66,7 @@ final class Leftovers {
         Mode.ONLY.uses++;
         Shared.NAMES.add("left");
         Reflected.counts[0]++;
+        STRAY.mkdirs();
         System.setProperty("left", "yes");
         Locale.setDefault(Locale.FRANCE);
         TimeZone.setDefault(TimeZone.getTimeZone("Asia/Tokyo"));
@@ -96,10 +105,13 @@ final class Leftovers {
                 .registerDefaultNetworkCallback(new ConnectivityManager.NetworkCallback());
         long threads = Thread.getAllStackTraces().keySet().stream().filter(thread -> thread.getName().startsWith("left")).count();
         boolean isSameConstant = Leftovers.class.getAnnotation(Tagged.class).value() == Mode.ONLY && Mode.valueOf("ONLY") == Mode.ONLY;
+        Proxied proxy = (Proxied) Proxy.newProxyInstance(Proxied.class.getClassLoader(), new Class<?>[] {Proxied.class},
+                (self, method, arguments) -> method.getAnnotation(Tagged.class).value() == Mode.ONLY);
+        isSameConstant &= proxy.hasSameConstant();
         return "statics " + reflectedCount() + plain + Child.inherited + Mode.ONLY.uses + Shared.NAMES.size() + " " + isSameConstant
                 + ", globals " + System.getProperty("left") + " " + Locale.getDefault() + " " + TimeZone.getDefault().getID()
                 + " " + context.getSystemService(ClipboardManager.class).hasPrimaryClip()
-                + ", threads " + threads
+                + ", stray " + STRAY.exists() + ", threads " + threads
                 + ", files " + context.getSharedPreferences("kept", 0).contains("left") + " " + DatabaseUtils.queryNumEntries(open(context), "rows");
     }
 

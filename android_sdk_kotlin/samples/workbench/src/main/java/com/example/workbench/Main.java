@@ -20,6 +20,7 @@ import android.widget.PopupMenu;
 import android.widget.Spinner;
 import android.widget.Toast;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 
 /** A button for each thing that an app can ask of the system. */
 public class Main extends Activity {
@@ -78,6 +79,8 @@ public class Main extends Activity {
         add("Crash", view -> {
             throw new IllegalStateException("on purpose");
         });
+        add("Exit", view -> System.exit(0));
+        add("Timer", view -> Executors.newSingleThreadScheduledExecutor().schedule(() -> note("timer"), 1, TimeUnit.SECONDS));
         add("Hang", view -> SystemClock.sleep(Long.MAX_VALUE / 2));
         add("Web", view -> new WebView(this));
         add("Native", view -> System.loadLibrary("missing"));
