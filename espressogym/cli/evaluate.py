@@ -83,11 +83,11 @@ def evaluate(
     settings = load_settings(trust=trust)
     chosen = {"agent": agent, "seed": seed, "rollouts": rollouts, "reward": reward}
     chosen |= {"model": model, "model_url": model_url, "temperature": temperature}
-    chosen |= {"max_tokens": max_tokens, "weights": _weights(weight), "steps": steps}
+    chosen |= {"max_tokens": max_tokens, "weights": read_weights(weight), "steps": steps}
     chosen |= {"dialect": dialect, "vision": vision, "screenshot": screenshots, "width": width}
     run = plan_run(choice.source, choice.mirror, choice.unproven, choice.filters, chosen, settings)
     on_devices = isinstance(run.cases, CaseSet)
-    with _pool(serial or [], ray, pool_size, run.settings) as pool:
+    with open_pool(serial or [], ray, pool_size, run.settings) as pool:
         summary = evaluation.evaluate(
             run.cases,
             run.plan,
@@ -117,12 +117,14 @@ def rescore(
     from espressogym.train import evaluation
     from espressogym.train.statistics import summarise
 
-    results = evaluation.rescore(paths, reward, _weights(weight))
+    results = evaluation.rescore(paths, reward, read_weights(weight))
     listed = {"rollouts": [each.model_dump() for each in results]} if as_json else {}
     _print(summarise(results) | listed, as_json)
 
 
-def _pool(serials: list[str], ray: str | None, size: int, settings: "Settings") -> "EpisodePool":
+def open_pool(
+    serials: list[str], ray: str | None, size: int, settings: "Settings"
+) -> "EpisodePool":
     from espressogym.train.pools import EpisodePool
 
     if ray and serials:
@@ -132,7 +134,7 @@ def _pool(serials: list[str], ray: str | None, size: int, settings: "Settings") 
     return EpisodePool.attached_or_embedded(serials, size, settings)
 
 
-def _weights(given: Values) -> dict[str, float] | None:
+def read_weights(given: Values) -> dict[str, float] | None:
     try:
         pairs = [each.split("=") for each in given or ()]
         return {name.strip(): float(number) for name, number in pairs} or None

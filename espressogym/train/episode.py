@@ -143,7 +143,8 @@ class Episode:
     def _end_if_due(self, report: Report) -> None:
         if self.done:
             return
-        if self.options.end_on_success and report.result and report.result.terminal.passed:
+        holds = report.result and report.result.terminal.passed and not self._violations
+        if self.options.end_on_success and holds:
             self._ending = "solved"
         elif len(self.turns) + 1 >= self.budget:
             self._ending = "budget"

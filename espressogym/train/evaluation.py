@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import os
 import threading
 import time
 import uuid
@@ -18,7 +19,6 @@ from espressogym.spec.errors import EspressoGymError
 from espressogym.spec.files import write_atomically
 from espressogym.spec.settings import Settings, load_settings
 from espressogym.store.case_sets import CaseSet, ReadyCase
-from espressogym.store.remote import is_url
 from espressogym.train import viewer
 from espressogym.train.agents import AgentFault, play
 from espressogym.train.agents.named import Casting, find_agent
@@ -64,8 +64,8 @@ def evaluate(
         raise EspressoGymError("No case matches. Loosen the filters, or ask for unproven cases.")
     manifest = RunManifest(
         version=version("espressogym"),
-        source=source if is_url(source) or not Path(source).exists() else _absolute(source),
-        mirror=mirror,
+        source=_absolute(source),
+        mirror=mirror and _absolute(mirror),
         plan=plan,
         device=pool and pool.profile,
         cases=hashes_of(cases),
@@ -199,5 +199,6 @@ def _in_parallel(work: Callable[[_Job], _T], jobs: Iterator[_Job], workers: int)
         places.release(workers)
 
 
-def _absolute(source: str) -> str:
-    return source and str(Path(source).resolve())
+def _absolute(place: str) -> str:
+    """An address, or the name of a shipped set, stays as it is."""
+    return os.path.abspath(place) if os.path.exists(place) else place

@@ -49,13 +49,14 @@ def plan_run(
         return PlannedRun(cases, plan, source, mirror, settings)
     settings = settings.model_copy(update={"device": earlier.device or settings.device})
     mirror = mirror or earlier.mirror
-    now = hashes_of(_open(earlier.source, mirror, True, {}, settings))
-    if changed := [key for key, pinned in earlier.cases.items() if now.get(key) != pinned]:
+    cases = _only(_open(earlier.source, mirror, True, filters, settings), earlier.cases)
+    now = hashes_of(cases)
+    wanted = now if any(filters.values()) else earlier.cases
+    if changed := [key for key in wanted if now.get(key) != earlier.cases[key]]:
         raise EspressoGymError(
             f"{earlier.source} no longer holds {changed[0]} as it was in that run. "
             "Restore it, or give the source itself for a new run."
         )
-    cases = _only(_open(earlier.source, mirror, True, filters, settings), earlier.cases)
     folder = Path(source).expanduser()
     resumes = folder if folder.is_dir() else None
     return PlannedRun(cases, plan, earlier.source, mirror, settings, resumes)

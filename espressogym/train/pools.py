@@ -79,6 +79,8 @@ class EpisodePool:
         self._lock = threading.Lock()
         self._waiting: list[_Request] = []
         self._closed = False
+        # Of each case's latest group: its seed and its goal.
+        self._groups: dict[str, tuple[int, str]] = {}
 
     @classmethod
     def of(cls, members: Iterable[Member], settings: Settings | None = None) -> Self:
@@ -124,7 +126,7 @@ class EpisodePool:
 
     def episode(
         self,
-        case: CaseLike,
+        case: CaseLike | Task,
         seed: int | None = None,
         options: EpisodeOptions | None = None,
         *,
@@ -195,6 +197,7 @@ class EpisodePool:
                 seat.apps.update(request.task.apps)
                 if episode.health.kind not in _WORTH_A_RESTART:
                     break
+            self._compare_goals(episode)
             request.started.set_result(episode)
         except BaseException as error:
             request.started.set_exception(error)
@@ -220,6 +223,16 @@ class EpisodePool:
             seat.serial, seat.apps = serial, {}
         seat.failed = False
         return True
+
+    def _compare_goals(self, episode: Episode) -> None:
+        """A seed reaches neither an emulator's app nor every source of chance."""
+        key, now = episode.task.key, (episode.seed, episode.goal)
+        if episode.health.ok:
+            earlier, self._groups[key] = self._groups.get(key, now), now
+            if earlier[0] == episode.seed and earlier != now:
+                _log.warning(
+                    "%s makes another goal from the same seed. Keep it out of groups.", key
+                )
 
     def _give_up_waiting(self, request: _Request) -> None:
         with self._lock:

@@ -158,7 +158,7 @@ def score(
         calls = rollout.call_scores or (_WORST_CALL,)
         value = (sum(calls) / len(calls) - _WORST_CALL) / (_BEST_CALL - _WORST_CALL)
         return Reward(value=value, preset="tool_calls", breakdown={"calls": value})
-    if not (rollout.success or any(turn.acts and turn.valid for turn in rollout.turns)):
+    if not (rollout.success or any(turn.did_something for turn in rollout.turns)):
         return Reward(value=0, preset=preset, breakdown={})
     if not any(turn.acts for turn in rollout.turns):
         # A success that came by itself shows a broken case, and nothing about the agent.

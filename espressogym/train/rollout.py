@@ -49,6 +49,10 @@ class Turn(Record):
         """Whether it can have changed anything."""
         return self.action is not None and self.action.kind not in ("finish", "wait")
 
+    @property
+    def did_something(self) -> bool:
+        return self.acts and self.valid
+
 
 class Rollout(Record):
     model_config = _BYTES_IN_JSON
@@ -134,7 +138,7 @@ def image_name(png: bytes) -> str:
 def _with_images(data: dict[str, Any], convert: Callable[[Any], Any]) -> dict[str, Any]:
     turns = data.get("turns", ())
     for seen in (data.get("final"), *(turn.get("observation") for turn in turns)):
-        if seen and seen.get("screenshot"):
+        if seen and seen.get("screenshot") is not None:
             seen["screenshot"] = convert(seen["screenshot"])
     for prompt in filter(None, (turn.get("prompt") for turn in turns)):
         prompt["images"] = [convert(image) for image in prompt["images"]]

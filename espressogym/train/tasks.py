@@ -40,7 +40,9 @@ class Tasks:
         self._store = store
         self._read = lru_cache(_KEPT)(self._read_anew)
 
-    def open(self, case: CaseLike) -> Task:
+    def open(self, case: CaseLike | Task) -> Task:
+        if isinstance(case, Task):
+            return case
         if isinstance(case, ReadyCase):
             return self._read(case.config_path, case.row.key, case.row.split.value)
         return self._read(Path(case).absolute(), None, None)

@@ -1,8 +1,9 @@
 """Agents that need no model. They mark the top and the bottom of the scale."""
 
+import logging
 import re
 
-from espressogym.control.actions import Action
+from espressogym.control.actions import Action, InvalidAction
 from espressogym.control.gestures import action_of
 from espressogym.control.replay import PATIENCE_SECONDS
 from espressogym.control.targets import aim
@@ -10,6 +11,7 @@ from espressogym.train.agents import Agent
 from espressogym.train.episode import Episode
 from espressogym.train.playing import Sight
 
+_log = logging.getLogger(__name__)
 _FINISH = Action(kind="finish")
 _WAIT = Action(kind="wait", seconds=1)
 
@@ -31,11 +33,15 @@ def golden(episode: Episode) -> Agent:
 
     def follow(sight: Sight) -> Action:
         assert sight.observation
-        taken = [number for number, turn in enumerate(sight.turns, start=1) if turn.acts]
+        taken = [number for number, turn in enumerate(sight.turns, start=1) if turn.did_something]
         waited = len(sight.turns) - max(taken, default=0)
         if len(taken) == len(steps) or waited > PATIENCE_SECONDS:
             return _FINISH
         gesture = aim(sight.observation.screen, steps[len(taken)], episode.values)
-        return action_of(gesture, sight.observation) if gesture else _WAIT
+        try:
+            return action_of(gesture, sight.observation) if gesture else _WAIT
+        except InvalidAction as error:
+            _log.warning("%s: no action makes its golden step. %s", episode.task.key, error)
+            return _FINISH
 
     return follow
