@@ -80,8 +80,8 @@ class House:
             ):
                 raise Refusal(
                     HTTPStatus.TOO_MANY_REQUESTS,
-                    f"The server is running as many episodes as it can: {self.capacity}. Try again "
-                    "when one has ended, or serve with a larger --pool-size or --max-sessions.",
+                    f"The server is running as many episodes as it can: {self.capacity}. Finish or "
+                    "/close one, or serve with a larger --pool-size or --max-sessions.",
                 )
             self.holders += (holder,)
         try:
