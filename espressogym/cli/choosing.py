@@ -49,7 +49,8 @@ def _options(
 class Choice:
     def __init__(self, source: str, unproven: bool, mirror: str | None, **filters: Any) -> None:
         self.source, self.mirror = source, mirror
-        self.unproven, self.filters = unproven, filters
+        self.unproven = unproven
+        self.filters: Any = filters
 
     def open(self, out: Path | None = None) -> "CaseSet":
         from espressogym.release.sources import open_cases

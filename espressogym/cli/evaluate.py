@@ -81,7 +81,7 @@ def evaluate(
     from espressogym.train.planning import plan_run
 
     settings = load_settings(trust=trust)
-    chosen = {"agent": agent, "seed": seed, "rollouts": rollouts, "reward": reward}
+    chosen: dict[str, Any] = {"agent": agent, "seed": seed, "rollouts": rollouts, "reward": reward}
     chosen |= {"model": model, "model_url": model_url, "temperature": temperature}
     chosen |= {"max_tokens": max_tokens, "weights": read_weights(weight), "steps": steps}
     chosen |= {"dialect": dialect, "vision": vision, "screenshot": screenshots, "width": width}

@@ -6,9 +6,7 @@ import typer
 
 from espressogym.cli.choosing import Choice, Values, choosing, repeatable
 from espressogym.cli.common import TrustOption
-from espressogym.cli.evaluate import WeightOption
-from espressogym.cli.evaluate import open_pool as open_pool
-from espressogym.cli.evaluate import read_weights as read_weights
+from espressogym.cli.evaluate import WeightOption, open_pool, read_weights
 from espressogym.spec.errors import EspressoGymError
 
 

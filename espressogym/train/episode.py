@@ -71,9 +71,9 @@ class Episode:
             station = self._held()
             if self.done:
                 raise EspressoGymError(f"The episode is over ({self._ending}). Call end().")
-            seen, prompt = self.observation, self._sight and self._sight.prompt_if_read
+            seen, prompt = self.observation, self.sight().prompt_if_read
             if isinstance(move, Reply):
-                move, prompt = move.text, move.prompt or prompt
+                prompt, move = move.prompt or prompt, move.text
             action, outcome = self._read(move)
             if action and action.kind == "finish":
                 self._ending = "finished"

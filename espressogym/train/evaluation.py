@@ -67,7 +67,7 @@ def evaluate(
         source=_absolute(source),
         mirror=mirror and _absolute(mirror),
         plan=plan,
-        device=pool and pool.profile,
+        device=pool.profile if pool else None,
         cases=hashes_of(cases),
     )
     name = f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:6]}"

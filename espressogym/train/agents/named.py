@@ -33,7 +33,8 @@ def find_agent(plan: Plan, settings: Settings, *, tool_calls: bool = False) -> C
         return lambda _: model
     if ":" in plan.agent:
         own = _import(plan.agent)
-        return lambda _: own() if inspect.isclass(own) else own
+        is_class = bool(inspect.isclass(own))
+        return lambda _: own() if is_class else own
     raise EspressoGymError(
         f"There is no agent {plan.agent!r}. Choose from: {', '.join(known)}, model. "
         "Or name your own, as module:function."
