@@ -124,8 +124,10 @@ class PhoneFactory:
     are those of an Arena.
     """
 
-    def __init__(self, source: Source, *, pool_size: int = 64, **choices: Any) -> None:
-        self._arena = Arena(source, pool_size=pool_size, **choices)
+    def __init__(
+        self, source: Source, *, pool_size: int = 64, width: int = 540, **choices: Any
+    ) -> None:
+        self._arena = Arena(source, pool_size=pool_size, width=width, **choices)
 
     def __call__(self) -> PhoneEnvironment:
         return PhoneEnvironment(self._arena)

@@ -89,7 +89,8 @@ class EspressoGymEnv(gymnasium.Env[Fields, Move]):
         episode = self._seat.episode
         turn = episode.step(action)
         blind = "" if turn.finishes else self._look(episode)
-        info = _info(episode) | {"valid": turn.valid, "explanation": turn.explanation}
+        info = _info(episode)
+        info.update(valid=turn.valid, explanation=turn.explanation)
         if not (blind or episode.done):
             return self._observation(episode), 0.0, False, False, info
         info |= self._end(blind)

@@ -1,6 +1,7 @@
 """Plays the user in verifiers' conversation: shows each screen, and takes each reply."""
 
 import asyncio
+import json
 from typing import Any
 
 import verifiers.v1 as vf
@@ -42,5 +43,16 @@ async def _converse(episode: AsyncEpisode, interaction: vf.Interaction, own_syst
         segment = await interaction.turn(messages)
         if segment.terminated:
             return
-        turn = await episode.step(segment.last_reply)
+        turn = await episode.step(_reply(segment))
         messages = dialect.follow_up(episode.observation, turn.explanation).openai()
+
+
+def _reply(segment: vf.Segment) -> str:
+    """A trainer's client takes tool calls out of the text, and Qwen's dialect reads them there."""
+    calls = [
+        f'<tool_call>{{"name": {json.dumps(call.name)}, "arguments": {call.arguments}}}</tool_call>'
+        for message in segment.messages
+        if isinstance(message, vf.AssistantMessage)
+        for call in message.tool_calls or ()
+    ]
+    return "\n".join([segment.last_reply, *calls])

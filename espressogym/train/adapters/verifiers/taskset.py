@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager
-from typing import Any
+from typing import Annotated, Any
 
 import verifiers.v1 as vf
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from espressogym.control.dialects import DEFAULT_DIALECT
 from espressogym.spec.errors import EspressoGymError
@@ -18,16 +18,18 @@ from espressogym.train.rollout import Rollout
 
 # Under this key a trace's `info` holds how its episode ended.
 _OUTCOME = "espressogym"
+# A configuration file may give one name without a list around it.
+Several = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 
 
 class PhoneTasksetConfig(vf.TasksetConfig):
     source: str = ""
     """A release's folder or address, a selection file, a bundle, or a mint's folder."""
-    split: str | list[str] | None = None
+    split: Several = Field(default_factory=list)
     """train or eval."""
-    difficulty: str | list[str] | None = None
+    difficulty: Several = Field(default_factory=list)
     """easy, medium or hard."""
-    names: str | list[str] | None = None
+    names: Several = Field(default_factory=list)
     """Globs for a case's key or id."""
     seed: int = Field(default=0, ge=0)
     """Every rollout of a task gets it, and so the same goal, clock and first screen."""
@@ -35,7 +37,7 @@ class PhoneTasksetConfig(vf.TasksetConfig):
     """The step budget. By default 50, or twice the golden trace if that is more."""
     pool_size: int = Field(default=2, ge=1)
     """How many embedded devices may run. Further rollouts wait their turn."""
-    serials: str | list[str] = Field(default_factory=list)
+    serials: Several = Field(default_factory=list)
     """Emulators or phones to use in their place."""
     reward: str = "sparse"
     """sparse, checkpoints, shaped or dense."""
@@ -87,6 +89,7 @@ class PhoneTask(vf.Task[PhoneData, vf.State, vf.TaskConfig]):
 class PhoneTaskset(vf.Taskset[PhoneTask, PhoneTasksetConfig]):
     def __init__(self, config: PhoneTasksetConfig) -> None:
         super().__init__(config)
+        # The command line builds the config once without arguments, so the field needs a default.
         if not config.source:
             raise EspressoGymError("Name a release or a bundle in the taskset's `source`.")
         foreign = {"seed", *vf.TasksetConfig.model_fields}
@@ -94,8 +97,13 @@ class PhoneTaskset(vf.Taskset[PhoneTask, PhoneTasksetConfig]):
 
     def load(self) -> Iterator[PhoneTask]:
         for row in self.arena.cases.rows:
-            data = PhoneData(id=row.key, name=row.id, description=row.goal, seed=self.config.seed)
-            task = PhoneTask(data, self.config.task)
+            data = {
+                "id": row.key,
+                "name": row.id,
+                "description": row.goal,
+                "seed": self.config.seed,
+            }
+            task = PhoneTask(PhoneData.model_validate(data), self.config.task)
             task.taskset = self
             yield task
 
