@@ -11,7 +11,7 @@ from gymnasium.utils.env_checker import check_env
 from espressogym import EspressoGymError
 from espressogym.control.actions import Action
 from espressogym.device.errors import DeviceError
-from espressogym.train.adapters.gymnasium import environment
+from espressogym.train.adapters.gymnasium import Numbered, environment
 from espressogym.train.adapters.gymnasium.spaces import Moves
 from tests.train.adapters.phones import (
     BREAD,
@@ -93,6 +93,25 @@ def test_the_reward_follows_its_weights(make):
     env = make(reward="dense", weights={"valid": 0.3, "progress": 0, "efficiency": 0})
     env.step(tap("Tea", env.reset()[0]["text"]))
     assert env.step(FINISH)[1] == pytest.approx(0.3)
+
+
+@live
+def test_numpy_numbers_are_taken(make):
+    env = make(screenshot=False)
+    env.reset()
+    assert env.step({"kind": "tap", "x": np.float32(30.5), "y": np.int32(300)})[-1]["valid"]
+
+
+@live
+def test_numbered_actions_solve_a_task_from_pixels(make):
+    env = Numbered(make(width=90, height=200), size=32)
+    pixels, info = env.reset()
+    assert pixels in env.observation_space
+    assert info["action_mask"].sum() == len(info["actions"]) < 32
+    bread = info["actions"].index(Action.of(tap("Bread", info["screen"].text)))
+    assert not env.step(np.int64(31))[-1]["valid"]
+    assert env.step(np.int64(bread))[-1]["valid"]
+    assert env.step(0)[1:3] == (1, True)
 
 
 @live

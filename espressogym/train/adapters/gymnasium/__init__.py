@@ -3,8 +3,9 @@
 import gymnasium
 
 from espressogym.train.adapters.gymnasium.environment import EspressoGymEnv
+from espressogym.train.adapters.gymnasium.numbering import Numbered
 
-__all__ = ["EspressoGymEnv"]
+__all__ = ["EspressoGymEnv", "Numbered"]
 
 gymnasium.register(
     "EspressoGym-v0",

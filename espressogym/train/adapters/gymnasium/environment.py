@@ -68,7 +68,7 @@ class EspressoGymEnv(gymnasium.Env[Fields, Move]):
     ) -> tuple[Fields, Fields]:
         """`options` may name the `task` and the episode's `seed`. What they leave out is drawn."""
         super().reset(seed=seed)
-        options = options or {}
+        options = {name: value for name, value in (options or {}).items() if value is not None}
         if strangers := options.keys() - _RESET_OPTIONS:
             raise unknown("reset option", min(strangers), _RESET_OPTIONS)
         # `reset` has no way to report a fault, and an error would end a whole vector's run.
@@ -87,6 +87,8 @@ class EspressoGymEnv(gymnasium.Env[Fields, Move]):
     def step(self, action: Move) -> tuple[Fields, float, bool, bool, Fields]:
         """The whole reward comes with the last step."""
         episode = self._seat.episode
+        if isinstance(action, dict):
+            action = {k: v.item() if isinstance(v, np.generic) else v for k, v in action.items()}
         turn = episode.step(action)
         blind = "" if turn.finishes else self._look(episode)
         info = _info(episode)
