@@ -24,8 +24,9 @@ _TEST_FRAMEWORK = re.compile(rb"import (?:static )?(?:org\.junit|com\.google\.co
 # Their calls are known by name, so their own sources are never followed.
 _FRAMEWORK_PACKAGE = re.compile(
     r"androidx\.test\.|com\.kaspersky\.(kaspresso|components)\b|io\.github\.kakaocup|com\.agoda\.kakao"
-    r"|com\.robotium|[\w.]+\.barista\.(interaction|assertion|internal|rule)|espressogym$"
+    r"|com\.robotium|[\w.]+\.barista\.(interaction|assertion|internal|rule)"
 )
+_MARKER_PACKAGE = "espressogym"
 _IMPORT = re.compile(rb"import (?:static )?([\w.]+)")
 _TOP_LEVEL_NAME = re.compile(
     rb"\n(?:[a-z]+ )*(?:class|object|interface|enum|fun|val) (?:<.*?> )?(?:\S+\.)?(\w+)"
@@ -91,6 +92,9 @@ class Corpus:
             return
         found = _PACKAGE.search(source)
         package = found[1].decode(errors="replace").replace("`", "") if found else ""
+        if package == _MARKER_PACKAGE:
+            # Followed into their empty bodies, the markers would vanish.
+            return
         if not _FRAMEWORK_PACKAGE.match(package) or self.layout.is_test_code(path):
             self.sources[path] = source
             self.packages[package].append(path)
