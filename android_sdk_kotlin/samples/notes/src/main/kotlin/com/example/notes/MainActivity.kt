@@ -11,6 +11,6 @@ class MainActivity : ComponentActivity() {
         super.onCreate(savedInstanceState)
         val notebook = (application as NotesApplication).notebook
         val version = packageManager.getPackageInfo(packageName, 0).versionName.orEmpty()
-        setContent { NotesTheme { NotesApp(notebook, version) } }
+        setContent { NotesTheme(notebook.account.darkTheme) { NotesApp(notebook, version) } }
     }
 }

@@ -9,6 +9,8 @@ import android.database.sqlite.SQLiteOpenHelper
 data class Note(
     val title: String,
     val body: String,
+    val pinned: Boolean = false,
+    val archived: Boolean = false,
     val id: Long? = null,
 )
 
@@ -16,7 +18,7 @@ class NoteDatabase(
     context: Context,
 ) : SQLiteOpenHelper(context, "notes.db", null, 1) {
     override fun onCreate(db: SQLiteDatabase) {
-        db.execSQL("CREATE TABLE notes (id INTEGER PRIMARY KEY, title TEXT NOT NULL, body TEXT NOT NULL)")
+        db.execSQL("CREATE TABLE notes (id INTEGER PRIMARY KEY, title TEXT NOT NULL, body TEXT NOT NULL, pinned INTEGER, archived INTEGER)")
     }
 
     override fun onUpgrade(
@@ -26,9 +28,11 @@ class NoteDatabase(
     ) = Unit
 
     fun all(): List<Note> =
-        readableDatabase.rawQuery("SELECT title, body, id FROM notes ORDER BY id", null).use { rows ->
+        readableDatabase.rawQuery("SELECT title, body, pinned, archived, id FROM notes ORDER BY id", null).use { rows ->
             buildList {
-                while (rows.moveToNext()) add(Note(rows.getString(0), rows.getString(1), rows.getLong(2)))
+                while (rows.moveToNext()) {
+                    add(Note(rows.getString(0), rows.getString(1), rows.getInt(2) == 1, rows.getInt(3) == 1, rows.getLong(4)))
+                }
             }
         }
 
@@ -37,6 +41,8 @@ class NoteDatabase(
         row.put("id", note.id)
         row.put("title", note.title)
         row.put("body", note.body)
+        row.put("pinned", note.pinned)
+        row.put("archived", note.archived)
         writableDatabase.replaceOrThrow("notes", null, row)
     }
 

@@ -37,6 +37,7 @@ class Notebook(
         database.clear()
         first.forEach(database::save)
         notes = database.all()
-        save(Account())
+        accountStore.clear()
+        account = accountStore.load()
     }
 }

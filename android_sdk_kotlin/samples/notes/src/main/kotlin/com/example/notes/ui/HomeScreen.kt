@@ -34,7 +34,7 @@ fun HomeScreen(
             Caption("Recent notes are hidden while you focus.")
         } else if (notes.isNotEmpty()) {
             Text("Recent", style = MaterialTheme.typography.titleMedium)
-            notes.takeLast(3).asReversed().forEach { note -> Panel { NoteSummary(note) } }
+            notes.takeLast(3).asReversed().forEach { note -> Panel { NoteSummary(note, account.previews) } }
         }
     }
 }

@@ -76,8 +76,8 @@ private fun Tabs(
     ) { insets ->
         Box(Modifier.padding(insets)) {
             when (current) {
-                Tab.HOME -> HomeScreen(notebook.account, notebook.notes)
-                Tab.NOTES -> NotesScreen(notebook.notes, notebook::save, notebook::delete)
+                Tab.HOME -> HomeScreen(notebook.account, notebook.notes.filterNot { it.archived })
+                Tab.NOTES -> NotesScreen(notebook.account, notebook.notes, notebook::save, notebook::delete)
                 Tab.SETTINGS -> SettingsScreen(notebook.account, notebook::save)
                 Tab.PROFILE -> ProfileScreen(notebook.account, version, notebook::save)
             }

@@ -46,6 +46,10 @@ fun ProfileScreen(
             HorizontalDivider()
             Fact("E-mail", account.email)
             HorizontalDivider()
+            Fact("City", account.city)
+            HorizontalDivider()
+            Fact("Phone", account.phone)
+            HorizontalDivider()
             Fact("Version", version)
         }
         Row(horizontalArrangement = Arrangement.spacedBy(12.dp)) {
@@ -72,21 +76,32 @@ private fun ProfileEditor(
     onSave: (Account) -> Unit,
     onClose: () -> Unit,
 ) {
-    var userName by remember { mutableStateOf(account.userName) }
-    var email by remember { mutableStateOf(account.email) }
+    var draft by remember { mutableStateOf(account) }
     BackHandler(onBack = onClose)
     Page("Your details") {
-        OutlinedTextField(userName, { userName = it }, Modifier.fillMaxWidth(), label = { Text("User name") }, singleLine = true)
-        OutlinedTextField(email, { email = it }, Modifier.fillMaxWidth(), label = { Text("E-mail") }, singleLine = true)
+        Field("User name", draft.userName) { draft = draft.copy(userName = it) }
+        Field("E-mail", draft.email) { draft = draft.copy(email = it) }
+        Field("City", draft.city) { draft = draft.copy(city = it) }
+        Field("Phone", draft.phone) { draft = draft.copy(phone = it) }
+        Panel { Setting("Public", "Let others find you", draft.isPublic) { draft = draft.copy(isPublic = it) } }
         Row(horizontalArrangement = Arrangement.spacedBy(12.dp)) {
             Button(
                 onClick = {
-                    onSave(account.copy(userName = userName, email = email))
+                    onSave(draft)
                     onClose()
                 },
-                enabled = userName.isNotBlank() && '@' in email,
+                enabled = draft.userName.isNotBlank() && '@' in draft.email,
             ) { Text("Save") }
             OutlinedButton(onClick = onClose) { Text("Cancel") }
         }
     }
+}
+
+@Composable
+private fun Field(
+    name: String,
+    value: String,
+    onChange: (String) -> Unit,
+) {
+    OutlinedTextField(value, onChange, Modifier.fillMaxWidth(), label = { Text(name) }, singleLine = true)
 }

@@ -11,15 +11,20 @@ import androidx.compose.foundation.verticalScroll
 import androidx.compose.material3.MaterialTheme
 import androidx.compose.material3.Surface
 import androidx.compose.material3.Text
+import androidx.compose.material3.darkColorScheme
 import androidx.compose.material3.lightColorScheme
 import androidx.compose.runtime.Composable
 import androidx.compose.ui.Modifier
 import androidx.compose.ui.graphics.Color
+import androidx.compose.ui.semantics.heading
+import androidx.compose.ui.semantics.semantics
 import androidx.compose.ui.text.font.FontWeight
 import androidx.compose.ui.text.style.TextOverflow
 import androidx.compose.ui.unit.dp
 
-private val colors =
+private val darkColors = darkColorScheme(primary = Color(0xFFF6D9BF), onPrimary = Color(0xFF3B2213))
+
+private val lightColors =
     lightColorScheme(
         primary = Color(0xFF7A4A2B),
         primaryContainer = Color(0xFFF6D9BF),
@@ -38,7 +43,10 @@ private val colors =
     )
 
 @Composable
-fun NotesTheme(content: @Composable () -> Unit) = MaterialTheme(colorScheme = colors, content = content)
+fun NotesTheme(
+    isDark: Boolean,
+    content: @Composable () -> Unit,
+) = MaterialTheme(colorScheme = if (isDark) darkColors else lightColors, content = content)
 
 @Composable
 fun Page(
@@ -49,7 +57,7 @@ fun Page(
         Modifier.fillMaxSize().verticalScroll(rememberScrollState()).padding(horizontal = 20.dp, vertical = 28.dp),
         verticalArrangement = Arrangement.spacedBy(16.dp),
     ) {
-        Text(title, style = MaterialTheme.typography.headlineLarge, fontWeight = FontWeight.Bold)
+        Text(title, Modifier.semantics { heading() }, style = MaterialTheme.typography.headlineLarge, fontWeight = FontWeight.Bold)
         content()
     }
 }
