@@ -27,6 +27,8 @@ def serve(
     config = uvicorn.Config(
         create_app(house, token),
         log_level="warning",
+        # The other parser takes headers of any size.
+        http="h11",
         ws_max_size=MAX_REQUEST_BYTES,
         # Screenshots are compressed already.
         ws_per_message_deflate=False,

@@ -60,9 +60,9 @@ class ToolEpisode:
         """A bad move never raises: it counts as an answer without calls."""
         if self.done:
             raise EspressoGymError("The episode is over. Call end() for its rollout.")
-        prompt = self._sight and self._sight.prompt_if_read
+        prompt = self._sight.prompt_if_read if self._sight else None
         if isinstance(move, Reply):
-            move, prompt = move.text, move.prompt or prompt
+            prompt, move = move.prompt or prompt, move.text
         text = storable(move) if isinstance(move, str) else None
         try:
             calls = read_calls(move)

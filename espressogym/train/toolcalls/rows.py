@@ -1,5 +1,6 @@
 """One line of a task file, in the layout of the google/mobile-actions data set."""
 
+from functools import lru_cache
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -11,31 +12,34 @@ from pydantic import (
     JsonValue,
     model_validator,
 )
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 MAX_CALLS = 64
 
 
-def without_nulls(value: Any) -> Any:
+def _without_nulls(value: Any) -> Any:
     """Arrow gives every object the fields of all its siblings, and fills them with null."""
     if isinstance(value, dict):
-        return {name: without_nulls(each) for name, each in value.items() if each is not None}
-    return [without_nulls(each) for each in value] if isinstance(value, list) else value
+        return {name: _without_nulls(each) for name, each in value.items() if each is not None}
+    return [_without_nulls(each) for each in value] if isinstance(value, list) else value
 
 
 def _decoded(value: Any) -> Any:
     if isinstance(value, str):
         value = from_json(value.strip() or "{}", allow_inf_nan=False)
-    return {} if value is None else without_nulls(value)
+    return {} if value is None else _without_nulls(value)
 
 
 def _lower(value: Any) -> Any:
-    if isinstance(value, list):
-        return [_lower(each) for each in value]
     return value.strip().lower() if isinstance(value, str) else value
 
 
-TypeName = Literal["string", "integer", "number", "boolean", "array", "object", "null"]
+def _type_names(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_type_names(each) for each in value]
+    if _lower(value) not in ("string", "integer", "number", "boolean", "array", "object", "null"):
+        raise ValueError("give STRING, INTEGER, NUMBER, BOOLEAN, ARRAY or OBJECT")
+    return _lower(value)
 
 
 class Schema(BaseModel):
@@ -43,7 +47,7 @@ class Schema(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="allow")
 
-    type: Annotated[TypeName | list[TypeName] | None, BeforeValidator(_lower)] = None
+    type: Annotated[str | list[str] | None, BeforeValidator(_type_names)] = None
     properties: dict[str, "Schema"] = Field(default_factory=dict)
     required: list[str] = Field(default_factory=list)
     items: "Schema | None" = None
@@ -94,14 +98,20 @@ class Message(BaseModel):
     tool_calls: list[Call] = Field(default_factory=list, max_length=MAX_CALLS)
 
 
+@lru_cache(4096)
+def _shared(tool: bytes) -> Tool:
+    """Thousands of rows repeat the same few tools."""
+    return Tool.model_validate(_without_nulls(from_json(tool)))
+
+
 class Row(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     # Not in the public layout, where a row is known by its position.
     id: str | int | None = None
     metadata: Annotated[Literal["train", "eval"], BeforeValidator(_lower)]
-    tools: list[Tool] = Field(min_length=1)
-    messages: list[Message]
+    tools: list[Annotated[Tool, BeforeValidator(lambda tool: _shared(to_json(tool)))]]
+    messages: Annotated[list[Message], BeforeValidator(_without_nulls)]
 
     @model_validator(mode="after")
     def _can_be_played(self) -> Self:

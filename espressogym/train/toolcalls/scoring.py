@@ -38,7 +38,7 @@ def score_call(given: Call, expected: Call, tools: Mapping[str, Tool]) -> float:
     schema = tools[given.name].parameters
     required = set(schema.required)
     present = required.intersection(given.arguments)
-    if not _fits(given.arguments, schema) or (required and not present):
+    if not fits(given.arguments, schema) or (required and not present):
         return LOWEST
     return OTHER_VALUES if present == required else SOME_REQUIRED * len(present) / len(required)
 
@@ -80,7 +80,8 @@ def _same(one: JsonValue, other: JsonValue) -> bool:
     return one == other and isinstance(one, bool) == isinstance(other, bool)
 
 
-def _fits(value: JsonValue, schema: Schema | None) -> bool:
+def fits(value: JsonValue, schema: Schema | None) -> bool:
+    """Whether it has the declared types."""
     if schema is None:
         return True
     kind = int if isinstance(value, float) and value.is_integer() else type(value)
@@ -88,5 +89,5 @@ def _fits(value: JsonValue, schema: Schema | None) -> bool:
     if allowed and _TYPE_NAMES[kind].isdisjoint(allowed):
         return False
     if isinstance(value, dict):
-        return all(_fits(each, schema.properties.get(name)) for name, each in value.items())
-    return not isinstance(value, list) or all(_fits(each, schema.items) for each in value)
+        return all(fits(each, schema.properties.get(name)) for name, each in value.items())
+    return not isinstance(value, list) or all(fits(each, schema.items) for each in value)

@@ -1,5 +1,6 @@
 """Opens task files, and the sets that ship with EspressoGym."""
 
+import logging
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,8 +14,10 @@ from pydantic_core import from_json
 from espressogym.spec.errors import EspressoGymError
 from espressogym.spec.record import FormatError, describe_invalid
 from espressogym.store.filters import Choice, Filters, unknown
-from espressogym.train.toolcalls.rows import Call, Row, without_nulls
+from espressogym.train.toolcalls.rows import Call, Row
+from espressogym.train.toolcalls.scoring import fits
 
+_log = logging.getLogger(__name__)
 SHIPPED = "tool-calls"
 MAX_FILE_BYTES = 256 << 20
 MAX_LINE_CHARACTERS = 1 << 20
@@ -87,9 +90,10 @@ def _files(location: str) -> list[Path]:
 
 def _read(path: Path) -> list[ToolTask]:
     tasks: dict[str, ToolTask] = {}
+    mistyped: list[int] = []
     for number, line in _lines(path):
         try:
-            row = Row.model_validate(without_nulls(from_json(line, allow_inf_nan=False)))
+            row = Row.model_validate(from_json(line, allow_inf_nan=False))
         except ValidationError as error:
             raise FormatError(f"{path}, line {number}: {describe_invalid(error)}.") from None
         except ValueError as error:
@@ -101,9 +105,21 @@ def _read(path: Path) -> list[ToolTask]:
         if key in tasks:
             raise FormatError(f"{path}, line {number}: an earlier task is {key} too. Rename one.")
         tasks[key] = ToolTask(key, row)
+        mistyped += [] if _keeps_to_its_types(tasks[key]) else [number]
+    if mistyped:
+        _log.warning(
+            "%s, line %d: an expected argument lacks its declared type, so an agent that keeps "
+            "to the types cannot be exact. Such lines: %d.",
+            *(path, mistyped[0], len(mistyped)),
+        )
     if not tasks:
         raise FormatError(f"{path} holds no task.")
     return list(tasks.values())
+
+
+def _keeps_to_its_types(task: ToolTask) -> bool:
+    schemas = {tool.name: tool.parameters for tool in task.row.tools}
+    return all(fits(each.arguments, schemas[each.name]) for turn in task.answers for each in turn)
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:

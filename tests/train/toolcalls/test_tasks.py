@@ -13,7 +13,7 @@ from espressogym.train.toolcalls.agents import golden
 from espressogym.train.toolcalls.episode import ToolEpisode
 from espressogym.train.toolcalls.golden import task_row
 from espressogym.train.toolcalls.tasks import open_tasks
-from tests.train.toolcalls.rows import MAIL, call, row, write
+from tests.train.toolcalls.rows import MAIL, call, row, tool, write
 
 SETS = ["alarms", "calendar", "email", "maps", "media", "two-turn"]
 
@@ -56,6 +56,7 @@ def test_models_get_json_schemas_own_type_names(tmp_path):
         (row([call("teleport")]), "'teleport' is called"),
         (row([{"function": {"name": "mail", "args": {}}}]), "tool_calls.0.args"),
         (row([{"function": {"name": "mail", "arguments": "{"}}]), "tool_calls.0.arguments"),
+        (row([MAIL]) | {"tools": [tool("mail", to="TEXT")]}, "to.type: .*STRING"),
         (row([MAIL] * 65), "at most 64"),
         (row([MAIL]) | {"id": 0}, "an earlier task is tasks/0"),
         ("x" * (tasks.MAX_LINE_CHARACTERS + 1), "characters"),
@@ -67,6 +68,12 @@ def test_a_bad_row_is_named_by_its_line(tmp_path, line, cause):
     path.write_text(f"{path.read_text()}\n{line if isinstance(line, str) else json.dumps(line)}\n")
     with pytest.raises(EspressoGymError, match=f"line 3: .*{cause}"):
         open_tasks(path)
+
+
+def test_an_expected_call_of_the_wrong_type_is_pointed_out(tmp_path, cli):
+    path = write(tmp_path, row([MAIL]), row([call("volume", level="3")]))
+    finished = cli("eval", path, "--out", tmp_path / "run")
+    assert (finished.returncode, "line 2: an expected argument" in finished.stderr) == (0, True)
 
 
 def test_files_that_cannot_be_used_say_why(tmp_path):
