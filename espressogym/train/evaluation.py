@@ -75,7 +75,7 @@ def evaluate(
         if pool is None and isinstance(cases, CaseSet):
             pool = held.enter_context(EpisodePool.embedded(workers or 1, settings))
             manifest = manifest.model_copy(update={"device": pool.profile})
-        run = held.enter_context(Run(out or settings.cache_dir / "evals" / name, manifest))
+        run = held.enter_context(Run(out or settings.cache_dir / "evals" / name, manifest, results))
         log.info("Saving to %s. To resume: espressogym eval %s", run.folder, run.folder)
         try:
             player = _Player(run, casting, pool, retries)
@@ -84,8 +84,6 @@ def evaluate(
             summary = summarise(run.results) | {"out": str(run.folder)}
             write_atomically(run.folder / SUMMARY, json.dumps(summary, indent=2).encode())
             viewer.write_index(run, summary)
-            if results:
-                run.copy_results(results)
     return summary
 
 

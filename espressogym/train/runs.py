@@ -1,6 +1,5 @@
 """An evaluation's folder. A rollout counts once its line is in results.jsonl, and not before."""
 
-import json
 import re
 import uuid
 from collections.abc import Iterator
@@ -13,7 +12,7 @@ from pydantic import Field
 from espressogym.spec.device import DeviceProfile
 from espressogym.spec.errors import EspressoGymError
 from espressogym.spec.files import write_atomically
-from espressogym.spec.record import Record
+from espressogym.spec.record import MAX_RECORD_BYTES, Record
 from espressogym.train.playing import EpisodeOptions
 from espressogym.train.rollout import Rollout
 from espressogym.train.statistics import Result
@@ -68,8 +67,10 @@ class RunManifest(Record):
 class Run:
     """Opens or resumes a folder, which it holds for itself. Faults are forgotten, to be retried."""
 
-    def __init__(self, folder: Path, manifest: RunManifest) -> None:
+    def __init__(self, folder: Path, manifest: RunManifest, copy: Path | None = None) -> None:
         self.folder, self.manifest = folder, manifest
+        # A file that other runs may append their results to as well.
+        self._copy = copy
         self.results: list[Result] = []
         self._numbers = {key: number for number, key in enumerate(sorted(manifest.cases))}
         self._lock = FileLock(folder / _LOCK, timeout=0)
@@ -98,20 +99,25 @@ class Run:
 
     def add(self, result: Result) -> None:
         """Call it once the rollout is written."""
-        with (self.folder / RESULTS).open("ab") as file:
-            file.write(_line(result))
+        for path in filter(None, (self.folder / RESULTS, self._copy)):
+            with path.open("ab") as file:
+                file.write(self._line(result))
         self.results.append(result)
 
-    def copy_results(self, path: Path) -> None:
+    def _line(self, result: Result) -> bytes:
+        return (
+            result.model_copy(update={"run": self.manifest.run}).model_dump_json().encode() + b"\n"
+        )
+
+    def _catch_up(self, path: Path) -> None:
         """Appends the lines of this run that the file does not have yet."""
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("a+b") as file:
             file.seek(0)
             earlier = file.read()
-            known, run = set(earlier.splitlines()), {"run": self.manifest.run}
-            lines = (json.dumps(each.model_dump() | run).encode() for each in self.results)
+            known = set(earlier.splitlines(keepends=True))
             file.write(b"" if earlier.endswith(b"\n") or not earlier else b"\n")
-            file.writelines(line + b"\n" for line in lines if line not in known)
+            file.writelines(line for line in map(self._line, self.results) if line not in known)
 
     def _resume(self) -> None:
         path = self.folder / MANIFEST
@@ -129,20 +135,19 @@ class Run:
             for each in read_results(self.folder)
             if each.success is not None and rollout_file(self.folder, each.name).exists()
         ]
-        write_atomically(self.folder / RESULTS, b"".join(map(_line, self.results)))
+        write_atomically(self.folder / RESULTS, b"".join(map(self._line, self.results)))
+        if self._copy:
+            self._catch_up(self._copy)
 
 
 def manifest_at(source: str) -> Path | None:
     """The manifest, if `source` is a run's folder or its manifest. A bundle has one too."""
     path = Path(source).expanduser()
     path = path / MANIFEST if path.is_dir() else path
-    try:
-        with path.open("rb") as file:
-            start = file.read(4096)
-    except (OSError, ValueError):
+    if path.suffix.lower() != ".json" or not path.is_file():
         return None
-    is_run = path.suffix == ".json" and re.search(rb'"(plan|run)"\s*:', start)
-    return path if is_run else None
+    with path.open("rb") as file:
+        return path if re.search(rb'"plan"\s*:', file.read(MAX_RECORD_BYTES)) else None
 
 
 def rollout_file(folder: Path, name: str) -> Path:
@@ -169,7 +174,3 @@ def rollout_files(path: Path) -> list[Path]:
 
 def read_rollouts(path: Path, *, images: bool = True) -> Iterator[Rollout]:
     return (Rollout.read(file, images=images) for file in rollout_files(path))
-
-
-def _line(result: Result) -> bytes:
-    return result.model_dump_json().encode() + b"\n"

@@ -36,6 +36,8 @@ class Result(Record):
     retries: int = 0
     # The rollout's file, without its folder and ending.
     name: str = ""
+    # The id in its run's manifest.
+    run: str = ""
 
     @classmethod
     def of(cls, rollout: Rollout, reward: Reward | None, name: str, retries: int = 0) -> Self:

@@ -142,7 +142,7 @@ def test_a_fault_is_retried_then_excluded_and_played_again_on_resuming(
 
 
 def test_a_class_is_made_anew_for_each_episode(run, tmp_path):
-    run(TASKS, "--agent", "own:Counting", "--out", "a", "--pool", 3)
+    run(TASKS, "--agent", tmp_path / "own.py:Counting", "--out", "a", "--pool", 3)
     assert {reply for _, _, reply in replies(tmp_path / "a")} == {"turn 1"}
 
 

@@ -11,6 +11,7 @@ import pytest
 
 from espressogym import open_cases
 from espressogym.device import registry
+from espressogym.device.adb import connect
 from espressogym.device.errors import DeviceBusy, DeviceError
 from espressogym.toolchain.confine import confined
 from espressogym.train import EpisodeOptions, EpisodePool, play, score
@@ -161,6 +162,18 @@ def test_a_group_gets_the_same_goal_clock_and_first_screen(pool, sample_case, ad
         assert start(later) == starts[None]
     assert starts[None][0] != starts[7][0]
     assert starts[None][1] != starts[7][1]
+
+
+@pytest.mark.android
+@pytest.mark.parametrize(("key", "kind"), [("F2", "app_crashed"), ("F3", "app_exited")])
+def test_an_app_that_dies_after_the_goal_was_reached_is_unsolved(pool, sample_case, key, kind):
+    with pool.episode(sample_case("soundOriginal")) as episode:
+        episode.step(golden(episode)(episode.sight()))
+        connect(episode.serial).run(f"input keyevent KEYCODE_{key}")
+        episode.step({"kind": "tap", "element": 0})
+        rollout = episode.end()
+    assert rollout.states[1][rollout.terminal] == "PASSED"
+    assert (rollout.health.kind, rollout.ending, score(rollout).value) == (kind, "crash", 0)
 
 
 @pytest.mark.android

@@ -1,10 +1,10 @@
 """Finds the agent that `--agent` names."""
 
 import inspect
-import os
 import pkgutil
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from espressogym.spec.errors import EspressoGymError
@@ -59,14 +59,16 @@ def _model(plan: Plan, settings: Settings) -> Agent:
 
 
 def _import(name: str) -> Any:
+    module, _, attribute = name.rpartition(":")
+    file = Path(module if module.endswith(".py") else "./any")
     # An installed program, unlike `python -m`, does not look in the current folder.
-    sys.path.append(os.getcwd())
+    sys.path.insert(0, str(file.parent.absolute()))
     try:
-        found = pkgutil.resolve_name(name.replace(".py:", ":"))
+        found = pkgutil.resolve_name(f"{file.stem}:{attribute}" if file.suffix else name)
     except (AttributeError, ImportError, ValueError) as error:
         raise EspressoGymError(
-            f"Cannot load the agent {name}: {error}. Name it as module:function, from a module "
-            "that is installed or lies in the current folder."
+            f"Cannot load the agent {name}: {error}. Give FILE.py:NAME, or MODULE:NAME for a "
+            "module that is installed or lies in the current folder."
         ) from None
     if not callable(found):
         raise EspressoGymError(f"{name} is no function or class. An agent is called with a Sight.")
