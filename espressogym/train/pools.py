@@ -77,7 +77,8 @@ class EpisodePool:
         if not self._seats:
             raise DeviceError("A pool needs at least one device.")
         self._tasks = Tasks(BlobStore(settings or load_settings()))
-        self._lock = threading.Lock()
+        # A finaliser may leave a lease while its thread holds the lock.
+        self._lock = threading.RLock()
         self._waiting: list[_Request] = []
         self._closed = False
         # Of each case's latest group: its seed and its goal.

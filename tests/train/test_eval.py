@@ -152,14 +152,15 @@ def test_importing_the_package_loads_none_of_its_parts():
 
 
 @pytest.mark.android
-def test_golden_solves_every_proven_sample_and_noop_none(run, minted, serial, tmp_path):
-    for number, bundle in enumerate(minted["bundles"]):
-        for agent, rate in (("golden", 1), ("noop", 0)):
-            options = ("--serial", serial, "--out", f"{agent}{number}", "--no-screenshots")
-            summary = run(bundle, "--agent", agent, "--reward", "shaped", *options)
-            assert (summary["success_rate"], summary["faults"], summary["retries"]) == (rate, 0, 0)
-            assert summary["invalid_actions"] == 0
-        assert summary["mean_reward"] == 0
+def test_golden_solves_every_proven_sample_and_noop_earns_nothing(run, minted, serial):
+    (bundle,) = minted["bundles"]
+    options = ("--serial", serial, "--no-screenshots", "--retries", 0)
+    golden = run(bundle, "--out", "golden", *options)
+    assert (golden["success_rate"], golden["faults"], golden["invalid_actions"]) == (1, 0, 0)
+    # The gates have tried doing nothing on every case.
+    options += ("--name", "mailer.*", "--reward", "shaped")
+    noop = run(bundle, "--agent", "noop", "--out", "noop", *options)
+    assert (noop["success_rate"], noop["faults"], noop["mean_reward"]) == (0, 0, 0)
 
 
 @pytest.mark.android
