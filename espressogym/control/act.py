@@ -44,6 +44,12 @@ def double_tap(env: Host, at: Point) -> None:
     run(env, f"{down}; {up}; input tap {at[0]} {at[1]}")
 
 
+def launch(env: Host, package: str) -> bool:
+    """As its icon would. False if it has none."""
+    command = ["monkey", "-p", package, "-c", "android.intent.category.LAUNCHER", "1"]
+    return "Events injected" in run(env, shlex.join(command)).text
+
+
 def run(env: Host, command: str) -> Output:
     if isinstance(env, Device):
         return env.run(command)

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import Field, ValidationError, ValidationInfo, field_validator, model_validator
 
 from espressogym.spec.errors import EspressoGymError
 from espressogym.spec.record import Record, describe_invalid
@@ -54,6 +54,8 @@ KEYS = {
     "page_down": 93,
     "move_home": 122,
     "move_end": 123,
+    "search": 84,
+    "numpad_enter": 160,
     "back": 4,
     "home": 3,
     **{digit: 7 + number for number, digit in enumerate("0123456789")},
@@ -144,7 +146,7 @@ class Action(Record):
 
     @field_validator("element", "x", "y", "to_x", "to_y", "seconds", mode="before")
     @classmethod
-    def _check_number(cls, value: object, info: Any) -> object:
+    def _check_number(cls, value: object, info: ValidationInfo) -> object:
         if isinstance(value, bool):
             raise ValueError("give a number")
         is_pixel = info.field_name not in ("element", "seconds")

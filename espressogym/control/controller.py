@@ -7,19 +7,20 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from espressogym.control import observe
-from espressogym.control.act import Host, double_tap, perform, run
+from espressogym.control.act import Host, double_tap, launch, perform, run
 from espressogym.control.actions import KEYS, Action, InvalidAction
-from espressogym.control.gestures import gesture_of, point_of
+from espressogym.control.gestures import gesture_of, node_of, point_of
 from espressogym.control.observation import Observation
 from espressogym.control.targets import find, target_of
 from espressogym.device.adb import Device, connect
 from espressogym.device.errors import DeviceError
+from espressogym.device.screenshots import capture_png
+from espressogym.device.time_skips import pass_time
 from espressogym.runtime.environment import RLEnvironment
 from espressogym.runtime.screen import Screen
 from espressogym.runtime.waiting import poll
 from espressogym.spec.trace import Gesture, Point
 
-_PACKAGE = re.compile(r' package="([\w.]+)"')
 # An observation this young is not worth taking again before acting on it.
 _FRESH_SECONDS = 0.05
 _USUAL_WAIT_SECONDS = 1.0
@@ -97,15 +98,12 @@ class Controller:
     def _focus(self, action: Action, now: Observation) -> None:
         screen = now.screen
         if action.placed:
-            point = point_of(action, now)
-            field = screen.element_at(point)
-            if action.element is not None:
-                field = now.element(action.element).node
+            field = node_of(action, now)
             if field is None or not field.editable:
                 raise InvalidAction("That is not a text field.")
             if field is screen.focused_field:
                 return
-            perform(self._host, Gesture(kind="tap", at=point))
+            perform(self._host, Gesture(kind="tap", at=point_of(action, now)))
             screen = poll(self._screen, lambda seen: seen.focused_field, _FOCUS_SECONDS)
             if screen.focused_field and field.text and not action.replace:
                 perform(self._host, Gesture(kind="key", key=KEYS["move_end"]))
@@ -116,18 +114,34 @@ class Controller:
             raise InvalidAction("No text field has the focus. Tap one first.")
 
     def _wait(self, seconds: float) -> None:
-        before = (self._shown or self._look()).tree
-        poll(self._screen, lambda screen: screen.xml != before, seconds)
+        if isinstance(self._host, Device):
+            pass_time(self._host, seconds)
+        else:
+            self._host.wait(seconds)
 
-    def _open(self, app: str) -> None:
-        raise InvalidAction(f"There is no app {app!r}.")
+    def _open(self, name: str) -> None:
+        if isinstance(self._host, Device):
+            listed = self._host.output("pm list packages").decode(errors="replace").split()
+            package = _named(name, [each.removeprefix("package:") for each in listed])
+        else:
+            package = _named(name, [self._host.case.instrumentation.target_package])
+            # Starting it over itself could skip the screens that the task leads through.
+            if self._host.ask("ping").get("away") != "left":
+                return
+        if not launch(self._host, package):
+            raise InvalidAction(f"{package} has no icon to open it by.")
 
     def _look(self, screenshot: bool = False, width: int | None = None) -> Observation:
         screen = self._screen()
-        size = self._size(screen)
-        package = _PACKAGE.search(screen.xml)
-        png = observe.screenshot(self.device) if screenshot else None
-        seen = Observation(screen.xml, size, package[1] if package else "", png)
+        size, app, png = self._size(screen), observe.package_of(screen), None
+        if screenshot:
+            wanted = observe.scaled(size, width)
+            png = capture_png(self.device, None if wanted == size else wanted)
+        own = (
+            "" if isinstance(self._host, Device) else self._host.case.instrumentation.target_package
+        )
+        seen = Observation(screen.xml, size, app, png, "" if app == own else own)
+        # It has been parsed already.
         vars(seen)["screen"] = screen
         return seen
 
@@ -154,3 +168,17 @@ class Controller:
         if not sizes:
             raise DeviceError(f"{self.device.serial} does not tell its screen's size. Restart it.")
         return int(sizes[-1][0]), int(sizes[-1][1])
+
+
+def _named(name: str, packages: list[str]) -> str:
+    """The package itself, or the one that ends with the name's words or has them as a part."""
+    word = re.sub(r"[\s_-]", "", name.lower())
+    for fits in (
+        lambda package: package == name,
+        lambda package: package.lower().endswith(f".{word}"),
+        lambda package: word in package.lower().split(".")[1:],
+    ):
+        if len(found := list(filter(fits, packages))) == 1:
+            return found[0]
+    hint = f"The only app here is {packages[0]}." if len(packages) == 1 else "Give its package."
+    raise InvalidAction(f"There is no app {name[:80]!r}. {hint}")

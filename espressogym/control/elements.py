@@ -61,7 +61,7 @@ def quote(value: object) -> str:
 
 
 def shown_text(node: Element) -> str:
-    return _shorten("•" * len(node.text) if "password" in node.flags else node.text)
+    return shorten("•" * len(node.text) if "password" in node.flags else node.text)
 
 
 def has_area(node: Element) -> bool:
@@ -79,7 +79,7 @@ def list_elements(screen: Screen) -> list[UiElement]:
         elif not in_label:
             label = _words(node)
         if (is_control or label) and has_area(node):
-            value = shown_text(node) if node.editable else _shorten(node.state)
+            value = shown_text(node) if node.editable else shorten(node.state)
             states = tuple(_states(node))
             listed.append(UiElement(len(listed), _role(node), label, value, states, depth, node))
             depth += 1
@@ -93,6 +93,9 @@ def list_elements(screen: Screen) -> list[UiElement]:
 
 def _is_control(node: Element) -> bool:
     flags = node.flags
+    # A list that fits the screen says that it is clickable, but only its rows are.
+    if node.class_name.endswith(("ListView", "GridView")):
+        return "scrollable" in flags
     return node.touchable or "checkable" in flags or "scrollable" in flags or bool(node.state)
 
 
@@ -100,7 +103,7 @@ def _label(node: Element) -> tuple[str, bool]:
     """Also says whether the texts inside it have gone into the label."""
     if node.editable:
         hint = node.hint.replace("\n", " | ")
-        return _shorten(" | ".join(dict.fromkeys(filter(None, (node.description, hint))))), False
+        return shorten(" | ".join(dict.fromkeys(filter(None, (node.description, hint))))), False
     inner = list(_loose_words(node))
     if "scrollable" in node.flags or len(inner) > _MOST_TEXTS_IN_A_LABEL:
         return _words(node), False
@@ -118,22 +121,23 @@ def _loose_words(node: Element) -> Iterator[str]:
 
 
 def _words(node: Element) -> str:
-    text, description = shown_text(node).strip(), _shorten(node.description.strip())
+    text, description = shown_text(node).strip(), shorten(node.description.strip())
     return f"{text} | {description}" if text and description not in text else text or description
 
 
-def _shorten(text: str) -> str:
+def shorten(text: str) -> str:
     return text if len(text) <= _LONGEST_WORDS else text[:_LONGEST_WORDS] + "…"
 
 
 def _role(node: Element) -> str:
-    name = node.class_name.rpartition(".")[2].lower()
+    name = (node.role or node.class_name.rpartition(".")[2]).lower()
     if node.editable:
         return "field"
     if "scrollable" in node.flags:
         return "list"
-    if "checkable" in node.flags:
-        return next((role for role in _TOGGLES if role in name), "toggle")
+    toggle = next((role for role in _TOGGLES if role in name), None)
+    if "checkable" in node.flags or (toggle and node.role):
+        return toggle or "toggle"
     if name in ("seekbar", "ratingbar"):
         return "slider"
     if node.touchable:

@@ -45,6 +45,13 @@ def point_of(action: Action, seen: Observation) -> Point:
     return _on_screen(action.point, seen)
 
 
+def node_of(action: Action, seen: Observation) -> Element | None:
+    """What a placed action is aimed at."""
+    if action.element is not None:
+        return seen.element(action.element).node
+    return seen.screen.element_at(point_of(action, seen))
+
+
 def touch_point(node: Element, screen: Screen) -> Point:
     """Its centre, unless another control lies there and some other part of it is free."""
     if not node.touchable or screen.element_at(node.centre) is node:
@@ -92,11 +99,8 @@ def same_touch(point: Point, other: Point, screen: Screen, node: Element) -> boo
     if reached.touchable and node is not reached and reached not in node.ancestors():
         return False
     # On a slider, a canvas or a link, the very place counts. In a row, any of its parts will do.
-    parts = [reached, node] if reached.state or not reached.touchable else list(reached.walk())
-    centres = [part.centre for part in parts]
-    return _near(point, other) or (
-        reached.touchable and not reached.state and any(_near(point, each) for each in centres)
-    )
+    is_row = reached.touchable and not reached.state
+    return _near(point, other) or (is_row and any(_near(point, e.centre) for e in reached.walk()))
 
 
 def direction_of(at: Point, to: Point) -> Direction:

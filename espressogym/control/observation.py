@@ -24,6 +24,8 @@ class Observation:
     app: str = ""
     # A PNG, which may be smaller than the screen.
     screenshot: bytes | None = field(default=None, repr=False)
+    # The episode's app, while another is in front.
+    left_app: str = ""
 
     @cached_property
     def screen(self) -> Screen:
@@ -37,7 +39,8 @@ class Observation:
     def text(self) -> str:
         """An element a line, indented under the one that holds it."""
         lines = ["  " * each.depth + str(each) for each in self.elements]
-        return "\n".join([f"App: {self.app or 'none'}", *(lines or ["(no elements)"])])
+        away = self.left_app and f" (the task's app is {self.left_app})"
+        return "\n".join([f"App: {self.app or 'none'}{away}", *(lines or ["(no elements)"])])
 
     @property
     def image_size(self) -> Point:
@@ -72,6 +75,8 @@ class Observation:
                 actions += [Action(kind="type", element=index, text=t, replace=True) for t in texts]
             elif "long-clickable" in flags and each.role != "list":
                 actions.append(Action(kind="long_press", element=index))
+        if self.left_app:
+            actions.append(Action(kind="open_app", app=self.left_app))
         if self.screen.focused_field:
             actions.append(Action(kind="key", key="enter"))
         return [*actions, Action(kind="back"), Action(kind="wait"), Action(kind="finish")]
@@ -82,4 +87,4 @@ class Observation:
         return {"app": self.app, "size": self.size, "text": self.text, "elements": elements}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Observation, (self.tree, self.size, self.app, self.screenshot)
+        return Observation, (self.tree, self.size, self.app, self.screenshot, self.left_app)

@@ -1,11 +1,10 @@
 """Our own dialect: an Action as JSON."""
 
-from collections.abc import Sequence
-
 from espressogym.control.actions import Action
-from espressogym.control.dialects.base import REMEMBERED_STEPS, Dialect
-from espressogym.control.dialects.chat import Exchange, Prompt
+from espressogym.control.dialects.base import Dialect
+from espressogym.control.dialects.chat import Prompt
 from espressogym.control.dialects.reading import json_object
+from espressogym.control.elements import quote
 from espressogym.control.observation import Observation
 
 _INSTRUCTIONS = """\
@@ -28,18 +27,18 @@ In place of "element" you can give "x" and "y" in screen pixels, and end a swipe
 class Native(Dialect):
     name = "json"
 
-    def prompt(self, goal: str, seen: Observation, history: Sequence[Exchange] = ()) -> Prompt:
-        steps = [f"{n}. {e.reply} {e.feedback}" for n, e in enumerate(history, 1)][
-            -REMEMBERED_STEPS:
-        ]
-        text = "\n".join([f"Goal: {goal}", *steps, seen.text])
-        return Prompt.of("system", _INSTRUCTIONS) + Prompt.of("user", seen.screenshot, text)
-
-    def follow_up(self, seen: Observation, feedback: str = "") -> Prompt:
-        return Prompt.of("user", seen.screenshot, f"{feedback}\n{seen.text}".lstrip())
-
     def render(self, action: Action, seen: Observation) -> str:
-        return str(action)
+        return quote(action.to_json())
 
     def _parse(self, reply: str, seen: Observation) -> Action:
         return Action.of(json_object(reply, "kind"))
+
+    def _opening(self, goal: str, steps: list[str], seen: Observation) -> Prompt:
+        task = "\n".join([f"Goal: {goal}", *steps])
+        return Prompt.of("system", _INSTRUCTIONS) + Prompt.of("user", task, *self._screen(seen))
+
+    def _screen(self, seen: Observation) -> tuple[str | bytes | None, ...]:
+        size = "Screen: {}x{} pixels".format(*seen.size)
+        if seen.image_size != seen.size:
+            size += ", shown at {}x{}".format(*seen.image_size)
+        return seen.screenshot, f"{size}\n{seen.text}"
