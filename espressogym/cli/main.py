@@ -14,6 +14,7 @@ from espressogym.cli import (
     device,
     doctor,
     evaluate,
+    export,
     guard,
     label,
     markers,
@@ -53,6 +54,7 @@ for command in (
     play.play,
     serve.serve,
     evaluate.rescore,
+    export.export,
     bench.bench,
     doctor.doctor,
 ):

@@ -56,7 +56,7 @@ Write each call as a JSON object inside <tool_call></tool_call>:
 _REASONED_FORM = """
 # Response format
 
-Write one sentence after "Thought:", a short imperative after "Action:", and then one <tool_call>."""
+Write one sentence after "Thought:", a short imperative after "Action:", then one <tool_call>."""
 
 
 class MobileUse(Grounded):
