@@ -187,6 +187,7 @@ class Action(Record):
             raise ValueError("give element, or x and y, but not both")
         if kind in ("tap", "double_tap", "long_press") and not self.placed:
             raise ValueError(f"{kind} needs element, or x and y")
-        if kind == "swipe" and (self.direction is None) != bool(self.end and self.placed):
+        has_start = self.placed or not self.end
+        if kind == "swipe" and (bool(self.direction) == bool(self.end) or not has_start):
             raise ValueError("swipe needs either direction, or a start with to_x and to_y")
         return self

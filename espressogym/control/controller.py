@@ -96,22 +96,28 @@ class Controller:
         raise InvalidAction(f"Element {meant.index} is no longer on the screen.")
 
     def _focus(self, action: Action, now: Observation) -> None:
-        screen = now.screen
-        if action.placed:
-            field = node_of(action, now)
-            if field is None or not field.editable:
-                raise InvalidAction("That is not a text field.")
-            if field is screen.focused_field:
+        earlier = now.screen.focused_field
+        if not action.placed:
+            # A view of the app's own making may take keys without saying that it is editable.
+            if earlier or any("focused" in e.flags and not e.children for e in now.screen.elements):
                 return
-            perform(self._host, Gesture(kind="tap", at=point_of(action, now)))
-            screen = poll(self._screen, lambda seen: seen.focused_field, _FOCUS_SECONDS)
-            if screen.focused_field and field.text and not action.replace:
-                perform(self._host, Gesture(kind="key", key=KEYS["move_end"]))
-        # A view of the app's own making may take keys without saying that it is editable.
-        if not any(
-            "focused" in e.flags and (e.editable or not e.children) for e in screen.elements
-        ):
             raise InvalidAction("No text field has the focus. Tap one first.")
+        node = node_of(action, now)
+        field = next((e for e in (node, *node.ancestors()) if e.editable), None) if node else None
+        if field is None:
+            raise InvalidAction("That is not a text field.")
+        if field is earlier:
+            return
+
+        def has_moved(screen: Screen) -> bool:
+            before = earlier and find(screen, target_of(earlier), {})
+            return screen.focused_field not in (None, before)
+
+        perform(self._host, Gesture(kind="tap", at=point_of(action, now)))
+        if not has_moved(poll(self._screen, has_moved, _FOCUS_SECONDS)):
+            raise InvalidAction("That field does not take the focus.")
+        if field.text and not action.replace:
+            perform(self._host, Gesture(kind="key", key=KEYS["move_end"]))
 
     def _wait(self, seconds: float) -> None:
         if isinstance(self._host, Device):

@@ -3,7 +3,7 @@
 from espressogym.control.actions import KEYS, OPPOSITE, Action, Direction, InvalidAction
 from espressogym.control.elements import has_area
 from espressogym.control.observation import Observation
-from espressogym.control.targets import SCROLL_MILLIS, stroke
+from espressogym.control.targets import SCROLL_MILLIS, field_end, stroke
 from espressogym.runtime.screen import Element, Screen
 from espressogym.spec.trace import Bounds, Gesture, Point
 
@@ -53,9 +53,10 @@ def node_of(action: Action, seen: Observation) -> Element | None:
 
 
 def touch_point(node: Element, screen: Screen) -> Point:
-    """Its centre, unless another control lies there and some other part of it is free."""
-    if not node.touchable or screen.element_at(node.centre) is node:
-        return node.centre
+    """Its centre or a field's end, unless another control lies there and another part is free."""
+    usual = field_end(node.bounds) if node.editable and node.text else node.centre
+    if not node.touchable or screen.element_at(usual) is node:
+        return usual
     left, top, right, bottom = node.bounds
     points = (
         (left + (right - left) * across // 8, top + (bottom - top) * down // 8)
@@ -99,8 +100,11 @@ def same_touch(point: Point, other: Point, screen: Screen, node: Element) -> boo
     if reached.touchable and node is not reached and reached not in node.ancestors():
         return False
     # On a slider, a canvas or a link, the very place counts. In a row, any of its parts will do.
-    is_row = reached.touchable and not reached.state
-    return _near(point, other) or (is_row and any(_near(point, e.centre) for e in reached.walk()))
+    alike = [other]
+    if reached.touchable and not reached.state:
+        alike += [each.centre for each in reached.walk()]
+        alike += [field_end(reached.bounds)] if reached.editable else []
+    return any(_near(point, each) for each in alike)
 
 
 def direction_of(at: Point, to: Point) -> Direction:

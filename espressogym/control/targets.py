@@ -27,6 +27,12 @@ def tap_on(element: Element) -> Step:
     return Step(gesture=Gesture(kind="tap", at=element.centre), target=target_of(element))
 
 
+def field_end(bounds: Bounds) -> Point:
+    """Near the end of a field, so that the cursor lands after any text."""
+    left, top, right, bottom = bounds
+    return right - (right - left) // 5, (top + bottom) // 2
+
+
 def find(screen: Screen, target: Target, values: Mapping[str, str]) -> Element | None:
     """Of the elements that fit, the one nearest to where the target was."""
     name = fill(target.name, values)

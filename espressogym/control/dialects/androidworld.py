@@ -74,7 +74,9 @@ class AndroidWorld(JsonActions):
         node = nodes[index]
         for each in seen.elements:
             # By number where that is the same, so that the controller notices if it has gone.
-            if each.node is node and touch_point(node, seen.screen) == node.centre:
+            if each.node is node and (
+                node.editable or touch_point(node, seen.screen) == node.centre
+            ):
                 return {"element": each.index}
         return self._place(clamp(node.centre, seen.size), seen)
 
@@ -86,11 +88,8 @@ class AndroidWorld(JsonActions):
             if node.centre == point and (node is reached or "scrollable" not in node.flags):
                 return {"index": index}
         for index, node in enumerate(nodes):
-            if (
-                reached
-                and reached in node.ancestors()
-                and same_touch(point, node.centre, seen.screen, reached)
-            ):
+            within = reached is node or reached in node.ancestors()
+            if reached and within and same_touch(point, node.centre, seen.screen, reached):
                 return {"index": index}
         return {"x": x, "y": y}
 
