@@ -120,7 +120,7 @@ class Episode:
     def _read(self, move: object) -> tuple[Action | None, Outcome]:
         try:
             if isinstance(move, str):
-                return self._dialect.parse(move, self.observation), Outcome()
+                return self._dialect.parse(move, self.options.shown(self.observation)), Outcome()
             return Action.of(dict(move) if isinstance(move, Mapping) else move), Outcome()
         except InvalidAction as error:
             return None, Outcome(False, error.reason)

@@ -42,6 +42,11 @@ class EpisodeOptions(Record):
         find_dialect(name)
         return name
 
+    def shown(self, seen: Observation) -> Observation:
+        """As a prompt shows it, which decides what a reply's coordinates mean."""
+        sees = self.vision or find_dialect(self.dialect).needs_screenshot
+        return seen if sees or not seen.screenshot else replace(seen, screenshot=None)
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -76,12 +81,7 @@ class Sight:
         """The request to a model, in the episode's dialect. Once read, the turn records it."""
         if self.observation is None:
             return Prompt(self.messages)
-        dialect = find_dialect(self.options.dialect)
-
-        def shown(seen: Observation) -> Observation:
-            blind = seen.screenshot and not (self.options.vision or dialect.needs_screenshot)
-            return replace(seen, screenshot=None) if blind else seen
-
+        dialect, shown = find_dialect(self.options.dialect), self.options.shown
         history = [
             Exchange(
                 shown(turn.observation), turn.reply or str(turn.action or ""), turn.explanation

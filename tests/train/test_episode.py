@@ -92,6 +92,12 @@ def test_the_prompt_that_the_agent_read_is_recorded():
     assert "Do example." in str(read.messages)
 
 
+def test_without_vision_a_recorded_screenshot_stays_out_of_the_prompt():
+    seen = dataclasses.replace(SCREEN, screenshot=b"png")
+    assert EpisodeOptions(vision=False).shown(seen) == SCREEN
+    assert EpisodeOptions(vision=False, dialect="qwen3-vl").shown(seen) == seen
+
+
 def test_a_saved_rollout_keeps_its_images_once_and_reads_back(tmp_path):
     rollout = played(Reply("?", Prompt.of("user", b"png", "Hello")))
     rollout = rollout.model_copy(update={"final": dataclasses.replace(SCREEN, screenshot=b"png")})

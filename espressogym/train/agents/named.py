@@ -10,6 +10,8 @@ from typing import Any
 from espressogym.spec.errors import EspressoGymError
 from espressogym.spec.settings import Settings
 from espressogym.train.agents import Agent, baselines
+from espressogym.train.agents.heuristic import heuristic
+from espressogym.train.agents.model import ChatModel
 from espressogym.train.runs import Plan
 from espressogym.train.toolcalls import agents as for_tool_calls
 
@@ -20,7 +22,7 @@ _FOR_DEVICES: dict[str, Casting] = {
     "golden": baselines.golden,
     "noop": lambda _: baselines.noop,
     "random": lambda _: baselines.at_random,
-    "heuristic": lambda _: _import("espressogym.train.agents.heuristic:heuristic"),
+    "heuristic": lambda _: heuristic,
 }
 
 
@@ -42,8 +44,6 @@ def find_agent(plan: Plan, settings: Settings, *, tool_calls: bool = False) -> C
 
 
 def _model(plan: Plan, settings: Settings) -> Agent:
-    from espressogym.train.agents.model import ChatModel
-
     if not plan.model:
         raise EspressoGymError(
             "The model agent needs --model, and --model-url for your own server."
@@ -55,6 +55,7 @@ def _model(plan: Plan, settings: Settings) -> Agent:
         api_key=key.get_secret_value() if key else None,
         temperature=plan.temperature,
         max_tokens=plan.max_tokens,
+        timeout=settings.model_timeout_seconds,
     )
 
 
