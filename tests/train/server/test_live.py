@@ -70,6 +70,12 @@ def test_a_models_replies_are_read_in_the_dialect_of_its_prompt(server):
     assert (result["success"], result["invalid_actions"]) == (True, 1)
 
 
+def test_a_dialect_that_needs_screenshots_gets_them_in_its_prompt(server):
+    first = server.post("/reset", dialect="qwen3-vl", width=270)["observation"]
+    assert "data:image/png;base64," + first["screenshot"] in json.dumps(first["messages"])
+    assert server.post("/step", action=FINISH)["reward"] == 0
+
+
 def test_bad_requests_cost_neither_the_device_nor_a_step(server):
     assert "/reset first" in server.refusal("/step", 409, action=FINISH)
     first = server.post("/reset")["observation"]
