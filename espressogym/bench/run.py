@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from espressogym.bench import devices, programs, stepping
+from espressogym.bench import adapters, devices, programs, stepping
 from espressogym.bench.figures import Figure
 from espressogym.bench.measures import Measure
 from espressogym.bench.subjects import Subject, choose_subjects
@@ -50,6 +50,7 @@ def _measure_subject(
             Measure.STEP: partial(stepping.steps, env, subject, seconds),
             Measure.CHECK: partial(stepping.checks, env, seconds / 3),
             Measure.RESET: partial(stepping.resets, env, subject, seconds),
+            Measure.ADAPTERS: lambda: adapters.overheads(subject, env.serial, seconds),
             Measure.GATES: partial(programs.gates, env, subject, settings),
         }
         figures = _take(on_the_serial, measures)
