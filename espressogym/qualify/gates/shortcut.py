@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from espressogym.control.act import launch
 from espressogym.control.targets import find, tap_on, target_of
 from espressogym.qualify.bench import Bench
 from espressogym.qualify.episode import Episode, Move, Pass
@@ -105,7 +106,7 @@ def _try_reopening(bench: Bench) -> None:
         with bench.episode(astray=True) as episode:
             episode.take(Move(probe.steps[0], episode.settle(bench.survey.screens[0][0])))
             if episode.env.ask("ping").get("away") == "left":
-                episode.env.device.run(f"monkey -p {package} -c android.intent.category.LAUNCHER 1")
+                launch(episode.env, package)
                 episode.settle()
                 episode.step()
                 wrong = episode.conclude()
@@ -119,7 +120,8 @@ def _refuse(bench: Bench, probe: _Probe, wrong: Pass, detail: str) -> None:
     # The golden run's own screen was reached. That is another solution, unless it skips a value.
     entered = _entered(bench, probe.after) | {step.gesture.text for step in probe.steps}
     skips = any(text not in entered and states(bench.case.goal, text) for text in bench.typed)
-    if skips or probe.steps[0].gesture == HOME:
+    # Outside the app there is no screen to compare, and every way of leaving looks like the task.
+    if skips or bench.case.terminal.outside_app or probe.steps[0].gesture == HOME:
         narrow(bench, wrong, weakness)
         raise weakness
 

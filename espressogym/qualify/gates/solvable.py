@@ -1,6 +1,7 @@
 """The gates that show that the task can be done: original, golden, detour and outside."""
 
 from espressogym.control.act import perform
+from espressogym.control.actions import KEYS
 from espressogym.control.observe import screenshot
 from espressogym.control.replay import PATIENCE_SECONDS, await_target
 from espressogym.control.targets import tap_on
@@ -17,11 +18,12 @@ from espressogym.runtime.faults import first_line, needs_emulator
 from espressogym.runtime.session import reset_command
 from espressogym.spec.case import Case
 from espressogym.spec.reasons import Reason
-from espressogym.spec.trace import BACK, Frame, Step, Trace
+from espressogym.spec.trace import BACK, HOME, Frame, Step, Trace
 from espressogym.store.blobs import BlobStore
 
 _TEST_SECONDS = 300
 _MOST_DETOURS_TRIED = 4
+_AGENTS_KEYS = {BACK.key, HOME.key, *KEYS.values()}
 
 
 def run_test(bench: Bench, case: Case, method: str) -> Report:
@@ -110,6 +112,9 @@ def outside(bench: Bench) -> str:
     bench.trace = Trace(steps=tuple(each.step for each in bench.survey.recording.steps))
     if bench.unsolved:
         raise GateFailed(bench.unsolved)
+    for step in bench.trace.steps:
+        if step.gesture.kind == "key" and step.gesture.key not in _AGENTS_KEYS:
+            raise GateFailed(f"No agent can {step}.")
     store = BlobStore(bench.settings)
     with bench.episode() as episode:
         env = episode.env
