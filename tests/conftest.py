@@ -22,6 +22,13 @@ def pytest_configure():
     os.environ.setdefault("ESPRESSOGYM_MAVEN_MIRROR", "mavenCentral")
 
 
+def pytest_unconfigure():
+    """Any use of a device starts the server, also in a test that never asked for one."""
+    import adbutils
+
+    subprocess.run([adbutils.adb_path(), "kill-server"], capture_output=True)
+
+
 @pytest.fixture(scope="session")
 def adb_server():
     """The path of the stock `adb` program, with a private server running."""
@@ -29,8 +36,7 @@ def adb_server():
 
     adb = adbutils.adb_path()
     subprocess.run([adb, "start-server"], check=True, capture_output=True)
-    yield adb
-    subprocess.run([adb, "kill-server"], capture_output=True)
+    return adb
 
 
 @pytest.fixture(scope="session")

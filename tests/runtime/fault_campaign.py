@@ -6,6 +6,7 @@ The case must be one of the unsound sample's "Tap Send". It kills the adb server
 ANDROID_ADB_SERVER_PORT names, so give it one of its own.
 """
 
+import atexit
 import json
 import os
 import random
@@ -157,9 +158,9 @@ class Campaign:
 
 
 if __name__ == "__main__":
+    atexit.register(kill_adb_server, None)
     with RLEnvironment(sys.argv[1], deadlines=DEADLINES) as environment:
         campaign = Campaign(environment, int(sys.argv[3]))
         campaign.run(int(sys.argv[2]))
-    kill_adb_server(environment)
     summary = {key: getattr(campaign, key) for key in ("reported", "problems", "longest_call")}
     print(json.dumps(summary, indent=2))
