@@ -24,7 +24,8 @@ _ON_ANDROID = "; ".join(
 
 # A shell line for any device, which succeeds in silence. An agent can change settings and shared
 # storage, and `pm clear` undoes neither. Only the embedded device's storage is ours to empty.
-RESTORE_BASELINE = f"{{ cmd espressogym restore || {{ {_ON_ANDROID}; true; }}; }} >/dev/null 2>&1"
+# Quoted, the part for Android costs the embedded device no parsing.
+RESTORE_BASELINE = f"{{ cmd espressogym restore || sh -c '{_ON_ANDROID}; true'; }} >/dev/null 2>&1"
 
 
 def is_booted(device: Device, timeout: float = _PROBE_SECONDS) -> bool:

@@ -16,7 +16,7 @@ from espressogym.device import registry
 from espressogym.device.adb import Server
 from espressogym.device.adbd.config import DaemonConfig
 from espressogym.device.baseline import RESTORE_BASELINE, wait_until_booted
-from espressogym.device.embedded.jvm_build import JvmLaunch, jvm_launch
+from espressogym.device.embedded.jvm_build import ALLOCATOR, JvmLaunch, jvm_launch
 from espressogym.device.embedded.keys import own_public_keys
 from espressogym.device.errors import DeviceError
 from espressogym.device.inventory import STOP_TIMEOUT, clean_up_after
@@ -148,7 +148,7 @@ class EmbeddedDevice:
             writable=[shared],
             network=False,
             cwd=shared,
-            env={},
+            env=ALLOCATOR,
         )
         return DaemonConfig(
             jvm_argv=list(command.argv),

@@ -2,11 +2,16 @@
 
 import hashlib
 import os
+import shutil
 import subprocess
+import time
 import zipfile
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import psutil
 
 from espressogym.spec.settings import Settings
 from espressogym.spec.shipped import digest_of_code, shipped
@@ -17,6 +22,7 @@ from espressogym.toolchain.standin import FRAMEWORKS
 
 _KOTLIN = "2.0.21"
 _COMPILE_API_LEVEL = 35
+_KEPT_SECONDS = 7 * 24 * 3600
 # Linked into the system image.
 _ROBOLECTRIC = [
     *(
@@ -53,11 +59,16 @@ _LEAN = [
     # Without that compiler the default is 48 MB, which the Kotlin compiler overflows.
     "-XX:ReservedCodeCacheSize=256m",
 ]
+# Every process brings new threads, and glibc would spread their memory over ever more arenas.
+ALLOCATOR = {"MALLOC_ARENA_MAX": "1"}
 _MAX_HEAP = "-Xmx1g"
 _DEVICE_OPTIONS = [
     *_LEAN,
     *("-Xms56m", "-Xmn16m", _MAX_HEAP),
     *("-XX:MinHeapFreeRatio=20", "-XX:MaxHeapFreeRatio=30", "-XX:TrimNativeHeapInterval=5000"),
+    # Each episode runs most of its code a few times only, so it is compiled early and cheaply.
+    *("-XX:CompileThresholdScaling=0.25", "-XX:C1MaxInlineSize=20", "-XX:C1MaxInlineLevel=4"),
+    *("-XX:-ShrinkHeapInSteps", "-XX:SoftRefLRUPolicyMSPerMB=50"),
     # App code is confined by the operating system, and ART accepts code that this check refuses.
     *("-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"),
     # Moving the class archive would give each device its own copy.
@@ -115,6 +126,9 @@ def jvm_launch(settings: Settings) -> JvmLaunch:
 
     title = "the embedded device"
     device = provision(f"device/{version}", settings, compile_device, title=title) / "device.jar"
+    with suppress(OSError):  # The cache may be read-only.
+        os.utime(device.parent)
+        prune_builds(device.parents[1])
 
     def link_image(folder: Path) -> None:
         _run(
@@ -146,6 +160,22 @@ def jvm_launch(settings: Settings) -> JvmLaunch:
         *("-cp", classpath, "espressogym.device.DeviceKt", str(image)),
     )
     return JvmLaunch(argv, read_only=(jdk,))
+
+
+def prune_builds(folder: Path) -> None:
+    """Removes the builds of other versions that no device has started from for a while."""
+    oldest = time.time() - _KEPT_SECONDS
+    for build in folder.iterdir():
+        is_old = "-" not in build.name and build.stat().st_mtime < oldest
+        if is_old and not _is_running(build):
+            # The images go first, and by a rename: a folder that exists is taken to be whole.
+            for part in sorted(folder.glob(f"{build.name}*"), reverse=True):
+                shutil.rmtree(part.rename(part.with_name(f"{build.name}-removed")))
+
+
+def _is_running(build: Path) -> bool:
+    commands = (each.info["cmdline"] or () for each in psutil.process_iter(["cmdline"]))
+    return any(str(build) in word for command in commands for word in command)
 
 
 def _android(api_level: int, settings: Settings) -> Path:

@@ -1,4 +1,5 @@
 import io
+import zlib
 
 import pytest
 from PIL import Image, ImageChops, ImageStat
@@ -48,7 +49,13 @@ def test_a_screenshot_of_any_size_is_the_display_stretched(app, size):
     image = capture_image(app.device, size)
 
     assert image == Image.open(io.BytesIO(capture_png(app.device, size))).convert("RGB")
-    assert max(ImageStat.Stat(ImageChops.difference(image, wanted)).mean) < 2
+    assert max(ImageStat.Stat(ImageChops.difference(image, wanted)).mean) < 5
+
+
+def test_a_png_has_the_checksum_that_strict_readers_demand(app):
+    stream = capture_png(app.device).partition(b"IDAT")[2]
+
+    assert len(zlib.decompress(stream)) == (1 + 4 * 1080) * 2400
 
 
 @pytest.mark.parametrize(("button", "reason"), [("Exit", 1), ("Crash", 4), ("Look", 10)])

@@ -3,9 +3,12 @@ package espressogym.device.commands
 import android.app.Instrumentation
 import android.content.ComponentName
 import android.os.Bundle
+import android.util.Log
 import espressogym.device.host.Terminal
+import espressogym.device.os.Logcat
 import espressogym.device.process.AppProcess
 import espressogym.device.process.InstrumentationRun
+import espressogym.device.process.NEEDS_EMULATOR
 import espressogym.device.system.Packages
 
 private val IGNORED_OPTIONS = setOf("--no-hidden-api-checks", "--no-test-api-access", "--no-isolated-storage", "--no-logcat")
@@ -56,6 +59,13 @@ fun instrument(
         reportStatus(-1, Bundle().apply { putString("Error", problem) }.apply { putString("id", "ActivityManagerService") })
         terminal.println("onError: commandError=true message=INSTRUMENTATION_FAILED: ${component.flattenToString()}")
         return 1
+    }
+    if (info?.targetProcesses != null) {
+        // Espresso would wait for ever for its other processes.
+        val lack = "$NEEDS_EMULATOR a test of several processes"
+        Logcat.write(Log.ERROR, "EspressoGym", lack)
+        report("INSTRUMENTATION_RESULT", "INSTRUMENTATION_CODE", 0, Bundle().apply { putString("shortMsg", lack) })
+        return 0
     }
     val run = InstrumentationRun(component, arguments, "--no-window-animation" !in options, reportStatus)
     AppProcess.start(target, run)

@@ -19,35 +19,45 @@ fun isChosenShadow(name: String): Boolean {
     return short in CHOSEN_SHADOWS || (short.startsWith("Native") && short !in UNUSABLE_NATIVE_SHADOWS)
 }
 
+/** These free nothing that a process's death does not, and would keep all its views alive for another collection. */
+private val FINALIZERS =
+    listOf(
+        "android.app.ContextImpl",
+        "android.net.LocalSocketImpl",
+        "android.os.MessageQueue",
+        "android.view.InputEventReceiver",
+    ).map { "$it.finalize" }
+
 /** Methods that do nothing here, and return zero or null. */
 val SILENCED_METHODS =
-    listOf(
-        "android.app.ActivityThread.reportSizeConfigurations",
-        "android.app.ActivityThread.setupGraphicsSupport",
-        "android.app.ActivityThread.updateVmProcessState",
-        "android.ddm.DdmHandleAppName.setAppName",
-        "android.graphics.HardwareRenderer.preload",
-        "android.graphics.HardwareRenderer.setContextForInit",
-        "android.graphics.HardwareRenderer\$ProcessInitializer.init",
-        "android.graphics.HardwareRenderer\$ProcessInitializer.initUsingContext",
-        "android.net.Proxy.setHttpProxyConfiguration",
-        "android.net.TrafficStats.init",
-        "android.os.DdmSyncStageUpdater.next",
-        "android.os.StrictMode.initThreadDefaults",
-        "android.os.StrictMode.initVmDefaults",
-        "android.os.StrictMode.setVmPolicy",
-        "android.security.net.config.NetworkSecurityConfigProvider.handleNewApplication",
-        "android.security.net.config.NetworkSecurityConfigProvider.install",
-        "android.view.SurfaceControl.checkNotReleased",
-        "android.view.ThreadedRenderer.trimMemory",
-        "android.view.ViewRootImpl.createSyncIfNeeded",
-        "android.view.WindowManagerGlobal.trimCaches",
-        "android.view.WindowManagerGlobal.trimMemory",
-        "android.widget.Magnifier.show",
-        "com.android.internal.os.BinderInternal.addGcWatcher",
-        "org.robolectric.nativeruntime.DefaultNativeRuntimeLoader.injectAndLoad",
-        "org.robolectric.util.PerfStatsCollector.incrementCount",
-    )
+    FINALIZERS +
+        listOf(
+            "android.app.ActivityThread.reportSizeConfigurations",
+            "android.app.ActivityThread.setupGraphicsSupport",
+            "android.app.ActivityThread.updateVmProcessState",
+            "android.ddm.DdmHandleAppName.setAppName",
+            "android.graphics.HardwareRenderer.preload",
+            "android.graphics.HardwareRenderer.setContextForInit",
+            "android.graphics.HardwareRenderer\$ProcessInitializer.init",
+            "android.graphics.HardwareRenderer\$ProcessInitializer.initUsingContext",
+            "android.net.Proxy.setHttpProxyConfiguration",
+            "android.net.TrafficStats.init",
+            "android.os.DdmSyncStageUpdater.next",
+            "android.os.StrictMode.initThreadDefaults",
+            "android.os.StrictMode.initVmDefaults",
+            "android.os.StrictMode.setVmPolicy",
+            "android.security.net.config.NetworkSecurityConfigProvider.handleNewApplication",
+            "android.security.net.config.NetworkSecurityConfigProvider.install",
+            "android.view.SurfaceControl.checkNotReleased",
+            "android.view.ThreadedRenderer.trimMemory",
+            "android.view.ViewRootImpl.createSyncIfNeeded",
+            "android.view.WindowManagerGlobal.trimCaches",
+            "android.view.WindowManagerGlobal.trimMemory",
+            "android.widget.Magnifier.show",
+            "com.android.internal.os.BinderInternal.addGcWatcher",
+            "org.robolectric.nativeruntime.DefaultNativeRuntimeLoader.injectAndLoad",
+            "org.robolectric.util.PerfStatsCollector.incrementCount",
+        )
 
 /** Calls in the framework to parts of Android's `java.*` that have no meaning on a JVM. */
 val DROPPED_CALLS =

@@ -173,6 +173,16 @@ fun fileSize(file: ParcelFileDescriptor) = FileInputStream(file.fileDescriptor).
 @Replaces("libcore.io.IoUtils.setFdOwner")
 fun ignoreFileOwner() = Unit
 
+// A device's files end with it, so none has to reach the disk.
+
+@Redirects("java.io.FileDescriptor.sync")
+fun skipSync(
+    @Suppress("UNUSED_PARAMETER") descriptor: FileDescriptor,
+) = Unit
+
+@Replaces("android.database.sqlite.SQLiteGlobal.getDefaultSyncMode", "android.database.sqlite.SQLiteGlobal.getWALSyncMode")
+fun databaseSyncMode() = "OFF"
+
 @Redirects("java.io.FileDescriptor.getInt$")
 fun descriptorNumber(descriptor: FileDescriptor): Int = descriptor.field("fd")
 

@@ -12,20 +12,12 @@ import android.view.WindowManager.LayoutParams
 import espressogym.device.Device
 import espressogym.device.process.AppProcess
 import java.nio.ByteBuffer
-import java.nio.ByteOrder
 
 /** Turns the windows' display lists into pixels. */
 object Compositor {
     class Size(
         val width: Int,
         val height: Int,
-    )
-
-    /** Rows of RGBA, without padding. */
-    class Frame(
-        val width: Int,
-        val height: Int,
-        val pixels: ByteBuffer,
     )
 
     private class Target(
@@ -76,11 +68,7 @@ object Compositor {
     fun bitmap(
         process: AppProcess,
         only: Window? = null,
-    ): Bitmap =
-        capture(process, only) { frame ->
-            val pixels = ByteBuffer.allocate(frame.pixels.capacity()).also { convertOrder(frame.pixels, it) }
-            Bitmap.createBitmap(frame.width, frame.height, Bitmap.Config.ARGB_8888).apply { copyPixelsFromBuffer(pixels) }
-        }
+    ): Bitmap = capture(process, only, use = Frame::toBitmap)
 
     private fun render(
         screen: Rect,
@@ -116,43 +104,9 @@ object Compositor {
                 .setWaitForPresent(true)
                 .syncAndDraw()
             target.image = target.reader.acquireNextImage()
-            convertOrder(target.pixels, target.pixels)
             target.shows = content
         }
         return Frame(target.width, target.height, target.pixels.duplicate().clear())
-    }
-
-    /** Skia keeps blue first on some hosts. */
-    private val isBlueFirst by lazy {
-        val pixel = ByteBuffer.allocate(4)
-        Bitmap.createBitmap(intArrayOf(Color.BLUE), 1, 1, Bitmap.Config.ARGB_8888).copyPixelsToBuffer(pixel)
-        pixel.get(0).toInt() != 0
-    }
-
-    /** Copies pixels from Skia's order to RGBA, or back. */
-    private fun convertOrder(
-        from: ByteBuffer,
-        to: ByteBuffer,
-    ) {
-        val (source, sink) =
-            listOf(from, to).map {
-                it
-                    .duplicate()
-                    .clear()
-                    .order(ByteOrder.LITTLE_ENDIAN)
-                    .asIntBuffer()
-            }
-        val batch = IntArray(8192)
-        while (sink.hasRemaining()) {
-            val count = minOf(batch.size, sink.remaining())
-            source.get(batch, 0, count)
-            if (isBlueFirst) swapRedAndBlue(batch)
-            sink.put(batch, 0, count)
-        }
-    }
-
-    private fun swapRedAndBlue(pixels: IntArray) {
-        for (index in pixels.indices) pixels[index] = Integer.reverseBytes(pixels[index]).let { (it ushr 8) or (it shl 24) }
     }
 
     private fun targetFor(size: Size): Target {
