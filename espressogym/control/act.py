@@ -16,9 +16,11 @@ Host = RLEnvironment | Device
 
 _LONG_PRESS_MILLIS = 1000
 _LONGEST_GESTURE_SECONDS = 10
-_LONGEST_INPUT_TEXT = 1000
+# Each key may redraw the field. A command that ran out of time would be blamed on the device.
+_MOST_KEYS = 100
+_CTRL = 113
 # `input text` reads "%s" as a space, with no way to escape it, so a part ends between the two.
-_TEXT_PART = re.compile(rf"(?:(?!%s).){{1,{_LONGEST_INPUT_TEXT}}}|%")
+_TEXT_PART = re.compile(rf"(?:(?!%s).){{1,{_MOST_KEYS}}}|%")
 
 
 def perform(env: Host, gesture: Gesture) -> None:
@@ -94,6 +96,10 @@ def _type_by_keyboard_app(device: Device, text: str) -> None:
 
 def _empty_field(env: Host) -> None:
     field = _focused_field(env)
+    if field and len(field.text) > _MOST_KEYS:
+        # Where selecting all does not work, as on an older Android, the keys below do it.
+        run(env, f"input keycombination {_CTRL} {KEYS['a']}; input keyevent {KEYS['del']}")
+        field = _focused_field(env)
     if field is None or not field.text:
         return
     _press(env, [KEYS["move_end"]] + [KEYS["del"]] * len(field.text))
@@ -107,5 +113,5 @@ def _focused_field(env: Host) -> Element | None:
 
 
 def _press(env: Host, keys: list[int]) -> None:
-    for start in range(0, len(keys), _LONGEST_INPUT_TEXT):
-        run(env, f"input keyevent {' '.join(map(str, keys[start : start + _LONGEST_INPUT_TEXT]))}")
+    for start in range(0, len(keys), _MOST_KEYS):
+        run(env, f"input keyevent {' '.join(map(str, keys[start : start + _MOST_KEYS]))}")

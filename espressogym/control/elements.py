@@ -47,10 +47,15 @@ class UiElement:
         words = [f"[{self.index}] {self.role}"]
         if self.label:
             words.append(quote(self.label))
-        elif self.id:
+        # A label that was borrowed from the row may be a neighbour's.
+        borrowed = "checkable" in self.node.flags and not any(map(_words, self.node.walk()))
+        if self.id and (borrowed or not self.label):
             words.append(f"id={quote(self.id)}")
         if self.value or self.role == "field":
             words.append(f"value={quote(self.value)}")
+        if self.role == "slider":
+            # It is set by touching a point along it.
+            words.append(f"x={self.bounds[0]}..{self.bounds[2]} y={self.node.centre[1]}")
         return " ".join([*words, *self.states])
 
 

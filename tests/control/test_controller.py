@@ -37,7 +37,7 @@ def open_form(controller):
 def test_any_text_is_typed_as_it_is(env, in_episode):
     controller = Controller(env if in_episode else env.serial)
     field = open_form(controller)
-    for text, replace in (("old", False), (AWKWARD, True), ("!", False)):
+    for text, replace in (("a " * 80, False), ("old", True), (AWKWARD, True), ("!", False)):
         typing = {"kind": "type", "element": field, "text": text, "replace": replace}
         assert controller.act(typing).valid
         seen = controller.observe()
@@ -52,6 +52,20 @@ def test_typing_moves_the_focus_from_one_field_to_the_next(env):
         typing = {"kind": "type", "element": fields[number].index, "text": "7", "replace": True}
         assert controller.act(typing).valid
     assert [e.value for e in controller.observe().elements if e.role == "field"] == ["7", "7"]
+
+
+def test_the_longest_text_is_typed_and_replaced_in_a_few_commands(env, monkeypatch):
+    controller, commands, run = Controller(env), [], env.device.run
+    field = open_form(controller)
+    monkeypatch.setattr(
+        env.device, "run", lambda line, *rest: commands.append(line) or run(line, *rest)
+    )
+    for text in ("a" * 5000, "b"):
+        assert controller.act(
+            {"kind": "type", "element": field, "text": text, "replace": True}
+        ).valid
+        assert controller.observe().screen.focused_field.text == text
+    assert len("".join(commands)) < 200
 
 
 def test_a_screenshot_is_scaled_and_coordinates_are_not(env):
@@ -101,12 +115,12 @@ def test_open_app_only_returns_to_the_app(env):
     assert controller.observe().app == "com.example.shopping"
 
 
-def test_the_other_gestures_are_made(env):
+def test_a_double_tap_toggles_twice_and_idle_gestures_change_nothing(env):
     controller = Controller(env)
     seen = controller.observe()
-    tea = index_of(seen, "toggle", "Tea")
+    switch = index_of(seen, "switch")
     for action in (
-        {"kind": "double_tap", "element": tea},
+        {"kind": "double_tap", "element": switch},
         {"kind": "wait", "seconds": 10},
         {"kind": "scroll", "direction": "down"},
         {"kind": "swipe", "x": 500, "y": 1500, "direction": "left"},

@@ -59,6 +59,7 @@ def test_a_gesture_goes_by_element_only_where_its_place_does_not_count():
     assert action_of(Gesture(kind="tap", at=(220, 660)), SHOP).element == 4
     slider = observe(node("SeekBar", (0, 0, 1000, 100), state="3", flags="clickable"))
     assert action_of(Gesture(kind="tap", at=(800, 50)), slider).point == (800, 50)
+    assert 'slider value="3" x=0..1000 y=50' in slider.text
 
 
 @pytest.mark.parametrize(

@@ -47,6 +47,14 @@ def test_a_failing_server_is_a_fault_that_hides_the_key(answer):
     assert KEY not in str(fault.value)
 
 
+def test_a_server_that_knows_no_seed_is_asked_without():
+    def answer(body):
+        return (400, {"error": "Unknown name 'seed'"}) if "seed" in body else completion("Hello")
+
+    with chat_server(answer) as (url, _):
+        assert ChatModel("small", url)(sight()).text == "Hello"
+
+
 def test_a_silent_server_is_a_fault():
     released = threading.Event()
     with chat_server(lambda _: released.wait() and completion("Late")) as (url, _):

@@ -86,6 +86,9 @@ class ChatModel:
                 )
         except requests.RequestException as error:
             raise self._fault("did not answer", str(error)) from None
+        if seed is not None and response.status_code in (400, 422) and "seed" in response.text:
+            # Some servers refuse a field that they do not know.
+            return self.ask(messages, tools)
         if response.status_code != 200:
             raise self._fault(f"answered {response.status_code}", response.text)
         try:
