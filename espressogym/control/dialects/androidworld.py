@@ -88,7 +88,7 @@ class AndroidWorld(JsonActions):
             if node.centre == point and (node is reached or "scrollable" not in node.flags):
                 return {"index": index}
         for index, node in enumerate(nodes):
-            within = reached is node or reached in node.ancestors()
+            within = reached in (node, *node.ancestors())
             if reached and within and same_touch(point, node.centre, seen.screen, reached):
                 return {"index": index}
         return {"x": x, "y": y}
