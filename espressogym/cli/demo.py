@@ -12,11 +12,20 @@ def demo(
     filmstrip: Annotated[Path, typer.Option(help="Where to save the episode's picture.")] = Path(
         "espressogym-demo.png"
     ),
+    tasks: Annotated[
+        Path | None,
+        typer.Option(
+            help="Instead, mint the task set of 25 train and 15 eval cases into this folder.",
+            file_okay=False,
+            resolve_path=True,
+        ),
+    ] = None,
     trust: TrustOption = None,
 ) -> None:
     """Mint a few cases of the sample app, and play one."""
-    from espressogym.factory.demo import run_demo
+    from espressogym.factory.demo import mint_task_set, run_demo
     from espressogym.spec.settings import load_settings
 
-    for line in run_demo(filmstrip, load_settings(trust=trust)):
+    settings = load_settings(trust=trust)
+    for line in mint_task_set(tasks, settings) if tasks else run_demo(filmstrip, settings):
         print(line, flush=True)

@@ -1,6 +1,7 @@
 """Mints a few cases of the shipped sample app, and plays one through adb."""
 
 import os
+import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from espressogym.spec.trace import Trace
 from espressogym.store.bundles import Bundle
 
 _TESTS = ("NotesTest#createsNote", "NotesTest#deletesNote", "AccountTest#turnsOnFocusMode")
+_TASK_SET = ("notes/*/tasks/*",)
 
 
 def mint_samples(tests: Sequence[str], out: Path, settings: Settings) -> MintResult:
@@ -30,6 +32,13 @@ def mint_samples(tests: Sequence[str], out: Path, settings: Settings) -> MintRes
         outcomes = [outcome.describe(out) for outcome in minted.outcomes]
         raise EspressoGymError("\n".join(minted.problems or ["No case qualified.", *outcomes]))
     return minted
+
+
+def mint_task_set(out: Path, settings: Settings) -> Iterator[str]:
+    """Yields the lines to show."""
+    minted = mint_samples(_TASK_SET, out, settings)
+    yield from (outcome.describe(out) for outcome in minted.outcomes)
+    yield f"\nNext: espressogym eval {shlex.quote(str(out))} --split eval --agent heuristic"
 
 
 def run_demo(filmstrip: Path, settings: Settings) -> Iterator[str]:
