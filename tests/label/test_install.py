@@ -55,3 +55,13 @@ def test_nothing_is_written_through_a_link_out_of_the_project(app, tmp_path):
     with pytest.raises(EspressoGymError, match="link"):
         add_marker_sources(app.root, [app.test_path])
     assert list((tmp_path / "outside").iterdir()) == []
+
+
+def test_a_test_is_still_marked_once_the_marker_sources_lie_beside_it(app, settings):
+    app.write_test("""\
+        espressogym.Trainer.start()
+        onView(withId(R.id.btn_save)).perform(click())
+        espressogym.Trainer.checkpoint("saved")
+        onView(withId(R.id.status)).check(matches(withText("Milk")))""")
+    add_marker_sources(app.root, [app.test_path])
+    assert [each.id for each in app.result(settings).checkpoints] == ["saved"]

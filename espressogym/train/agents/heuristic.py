@@ -118,7 +118,7 @@ def _type(field: UiElement, text: str) -> Action:
 
 
 def _name(element: UiElement) -> str:
-    return element.label.partition(" | ")[0] or element.id
+    return re.split(r"\n| \| ", element.label)[0] or element.id
 
 
 def _words(text: str) -> set[str]:
