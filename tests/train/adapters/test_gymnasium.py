@@ -147,6 +147,7 @@ def test_a_lost_screenshot_is_a_fault_and_a_start_is_tried_again(make, monkeypat
     *_, truncated, info = env.step(tap("Tea", seen["text"]))
     assert truncated
     assert "dark" in info["fault"]
+    assert env.unwrapped.rollout.success is None
 
 
 @live

@@ -21,7 +21,7 @@ pytestmark = pytest.mark.android
 
 
 class Model(BaseHTTPRequestHandler):
-    """Answers by the server's `script(screen_text, turn)`: a move, or a status and an error."""
+    """Answers by the server's `script(screen_text, turn)`: a move, a tool call or an error."""
 
     def do_POST(self):
         messages = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"]
@@ -33,6 +33,10 @@ class Model(BaseHTTPRequestHandler):
             status, body = answer[0], {"error": {"message": answer[1]}}
         else:
             message = {"role": "assistant", "content": json.dumps(answer)}
+            if "arguments" in answer:
+                function = {**answer, "arguments": json.dumps(answer["arguments"])}
+                call = {"id": "1", "type": "function", "function": function}
+                message |= {"content": None, "tool_calls": [call]}
             choice = {"index": 0, "message": message, "finish_reason": "stop"}
             status = 200
             body = {"id": "1", "object": "chat.completion", "created": 0, "model": "scripted"}
@@ -139,7 +143,7 @@ def test_the_arguments_reach_the_episodes_and_the_pool_stops(evaluate, model, ad
 
     def script(screen, turn):
         running.update(serials() - before)
-        return tap("Tea", screen) if turn else "junk"
+        return tap("Tea", screen) if turn else {}
 
     episodes = evaluate(
         script,
@@ -158,6 +162,12 @@ def test_the_arguments_reach_the_episodes_and_the_pool_stops(evaluate, model, ad
     assert "image_url" not in json.dumps(model.requests)
     assert len(running) == 2
     assert serials() == before
+
+
+def test_a_call_that_the_server_lifts_out_of_the_text_is_played(evaluate, serial):
+    call = {"name": "mobile_use", "arguments": {"action": "terminate"}}
+    (episode,) = evaluate(lambda *_: call, names=BREAD, serials=serial, dialect="qwen3-vl")
+    assert episode["traces"][0]["info"]["espressogym"]["ending"] == "finished"
 
 
 def test_an_interrupted_run_leaves_no_device(start_eval, adb_server):

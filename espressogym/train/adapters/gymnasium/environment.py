@@ -10,6 +10,7 @@ from gymnasium import spaces
 from espressogym.device.adb import connect
 from espressogym.device.errors import DeviceError
 from espressogym.device.screenshots import capture_image
+from espressogym.runtime.faults import device_fault
 from espressogym.spec.errors import EspressoGymError
 from espressogym.store.filters import unknown
 from espressogym.train.adapters.arena import Arena, Seat, Source, describe_fault
@@ -90,7 +91,7 @@ class EspressoGymEnv(gymnasium.Env[Fields, Move]):
         if isinstance(action, dict):
             action = {k: v.item() if isinstance(v, np.generic) else v for k, v in action.items()}
         turn = episode.step(action)
-        blind = "" if turn.finishes else self._look(episode)
+        blind = None if turn.finishes else self._look(episode)
         info = _info(episode)
         info.update(valid=turn.valid, explanation=turn.explanation)
         if not (blind or episode.done):
@@ -108,15 +109,15 @@ class EspressoGymEnv(gymnasium.Env[Fields, Move]):
         self._seat.leave()
         self._arena.close()
 
-    def _look(self, episode: Episode) -> str:
-        """Says what went wrong, if anything. Raw pixels spare the episode's PNG and its reading."""
+    def _look(self, episode: Episode) -> DeviceError | None:
+        """Gives what went wrong, if anything. Raw pixels spare making and reading a PNG."""
         self._text = episode.observation.text[:_LONGEST_TEXT]
         if self._takes_pictures and episode.health.ok:
             try:
                 self._pixels = np.asarray(capture_image(connect(episode.serial), self._size))
             except DeviceError as error:
-                return f"no screenshot: {error}"
-        return ""
+                return error
+        return None
 
     def _observation(self, episode: Episode) -> Fields:
         seen: Fields = {"goal": episode.goal[:_LONGEST_TEXT], "text": self._text}
@@ -124,12 +125,15 @@ class EspressoGymEnv(gymnasium.Env[Fields, Move]):
             seen["screenshot"] = self._pixels.copy()
         return seen
 
-    def _end(self, blind: str) -> Fields:
-        self.rollout = rollout = self._seat.end()
-        reward = self._arena.score(rollout)
-        # An episode that we stopped for want of a screenshot has had no fair chance.
-        if reward is None or rollout.ending == "stopped":
-            return {"ending": "fault", "fault": blind or describe_fault(rollout)}
+    def _end(self, blind: DeviceError | None) -> Fields:
+        rollout = self._seat.end()
+        # Stopped for want of a screenshot, and not because the agent had hung the app.
+        if blind and rollout.ending == "stopped":
+            fault = {"success": None, "ending": "fault", "health": device_fault(blind).health}
+            rollout = rollout.model_copy(update=fault)
+        self.rollout, reward = rollout, self._arena.score(rollout)
+        if reward is None:
+            return {"ending": "fault", "fault": describe_fault(rollout)}
         return {
             "ending": rollout.ending,
             "success": rollout.success,
