@@ -18,7 +18,7 @@ from espressogym.build.result import BuildFailure, BuildResult, ModuleBuild, Rep
 from espressogym.build.rules import load_rules
 from espressogym.build.runner import Attempt, ProjectRunner
 from espressogym.build.tree import BuildTree
-from espressogym.spec.errors import EspressoGymError
+from espressogym.spec.errors import needing_extra
 from espressogym.spec.settings import Settings
 from espressogym.store.blobs import BlobStore
 from espressogym.toolchain.slots import build_slot
@@ -154,12 +154,8 @@ class ProjectBuilder:
 def _repair_model(site: Site, settings: Settings) -> "RepairModel | None":
     if not (settings.model and settings.model_repairs):
         return None
-    try:
+    with needing_extra("label", "Repairing with a model"):
         from espressogym.build.repair.model import RepairModel
-    except ImportError as error:
-        raise EspressoGymError(
-            f"Repairing with a model needs {error.name}. Install espressogym[label]."
-        ) from None
     return RepairModel(settings.model, site, settings)
 
 

@@ -7,7 +7,7 @@ import typer
 from espressogym.cli.choosing import Choice, Values, choosing, repeatable
 from espressogym.cli.common import TrustOption
 from espressogym.cli.evaluate import WeightOption, open_pool, read_weights
-from espressogym.spec.errors import EspressoGymError
+from espressogym.spec.errors import needing_extra
 
 
 @choosing
@@ -60,10 +60,8 @@ def serve(
     from espressogym.spec.settings import load_settings
     from espressogym.train.toolcalls.tasks import is_task_file, open_tasks
 
-    try:
+    with needing_extra("openenv", "The server"):
         from espressogym.train.server import running
-    except ImportError:
-        raise EspressoGymError("The server needs: pip install 'espressogym[openenv]'") from None
     from espressogym.train.server.house import House, Rules
     from espressogym.train.server.offers import Chats, Offer, Screens
 

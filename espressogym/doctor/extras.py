@@ -6,6 +6,7 @@ from importlib.metadata import PackageNotFoundError, metadata, requires, version
 from packaging.requirements import Requirement
 
 from espressogym.doctor.findings import Finding
+from espressogym.spec.errors import how_to_install
 
 
 def examine_extras(package: str = "espressogym") -> Iterator[Finding]:
@@ -15,7 +16,7 @@ def examine_extras(package: str = "espressogym") -> Iterator[Finding]:
             continue
         own = [need for need in needs if need.marker and need.marker.evaluate({"extra": extra})]
         if unmet := [f"{need.name}{need.specifier}" for need in own if not _is_met(need)]:
-            remedy = f'In a clone, run: pip install ".[{extra}]"'
+            remedy = how_to_install(extra)
             yield Finding(f"extra {extra}", "absent", f"It needs {', '.join(unmet)}. {remedy}")
         else:
             found = ", ".join(f"{need.name} {version(need.name)}" for need in own)

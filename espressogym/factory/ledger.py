@@ -14,7 +14,7 @@ from sqlalchemy.exc import ArgumentError, DatabaseError
 from sqlmodel import Session, col, create_engine, select
 
 from espressogym.factory.tables import CaseOutcome, ProjectOutcome, StageResult
-from espressogym.spec.errors import EspressoGymError
+from espressogym.spec.errors import EspressoGymError, needing_extra
 from espressogym.spec.record import Record
 from espressogym.spec.settings import Settings
 
@@ -102,8 +102,7 @@ def _engine(out: Path, settings: Settings) -> Engine:
         url = make_url(settings.ledger_url.get_secret_value())
         if url.get_backend_name() not in ("postgres", "postgresql"):
             raise ArgumentError("another database")
-        return create_engine(url.set(drivername="postgresql+psycopg"), poolclass=NullPool)
+        with needing_extra("postgres", "A PostgreSQL ledger"):
+            return create_engine(url.set(drivername="postgresql+psycopg"), poolclass=NullPool)
     except (ArgumentError, ValueError):
         raise LedgerError("The ledger_url setting must be a postgresql:// URL.") from None
-    except ImportError:
-        raise LedgerError("A PostgreSQL ledger needs espressogym[postgres]. Install it.") from None

@@ -12,7 +12,7 @@ from espressogym.factory.ledger import Ledger, LedgerError
 from espressogym.factory.minter import Minter, MintOptions, MintResult
 from espressogym.factory.tables import ProjectOutcome
 from espressogym.factory.workspace import open_workspace
-from espressogym.spec.errors import EspressoGymError
+from espressogym.spec.errors import EspressoGymError, needing_extra
 from espressogym.spec.files import write_atomically
 from espressogym.spec.settings import Settings
 
@@ -68,10 +68,8 @@ def _mint_many(
     out.mkdir(parents=True, exist_ok=True)
     if not ray:
         return (mint_or_record(each, out, settings, options) for each in _announced(sources))
-    try:
+    with needing_extra("ray", "--ray"):
         from espressogym.factory.cluster import run_on_cluster
-    except ImportError:
-        raise EspressoGymError("--ray needs espressogym[ray]. Install it.") from None
     return run_on_cluster(ray, mint_or_record, sources, out, settings, options)
 
 

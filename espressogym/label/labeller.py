@@ -14,7 +14,7 @@ from espressogym.label.vetting import vet_label
 from espressogym.source.analysis import AnalysedTest
 from espressogym.source.project import SourceProject
 from espressogym.source.resources import AppWords
-from espressogym.spec.errors import EspressoGymError
+from espressogym.spec.errors import EspressoGymError, needing_extra
 from espressogym.spec.label import Label, Position, TestRef
 from espressogym.spec.reasons import Reason, Rejection
 from espressogym.spec.settings import Settings
@@ -82,12 +82,8 @@ class ModelLabeller(Labeller):
     takes_feedback = True
 
     def __init__(self, project: SourceProject, name: str, settings: Settings) -> None:
-        try:
+        with needing_extra("label", "Labelling with a model"):
             from espressogym.label.model import LabellingModel
-        except ImportError as error:
-            raise EspressoGymError(
-                f"Labelling with a model needs {error.name}. Install espressogym[label]."
-            ) from None
         super().__init__(project)
         self.source = f"model:{name}"
         self._model = LabellingModel(name, settings)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from espressogym.release.clusters import Likeness, Method, overlap
 from espressogym.release.signatures import VALUE, Signature
-from espressogym.spec.errors import EspressoGymError
+from espressogym.spec.errors import EspressoGymError, needing_extra
 from espressogym.spec.settings import load_settings
 
 if TYPE_CHECKING:
@@ -39,11 +39,9 @@ def _landmarks(signature: Signature) -> list[str]:
 
 @cache
 def _model() -> "TextEmbedding":
-    try:
+    with needing_extra("embeddings", "--embeddings"):
         from fastembed import TextEmbedding
         from fastembed.common.model_description import ModelSource, PoolingType
-    except ImportError:
-        raise EspressoGymError("Embeddings need: pip install 'espressogym[embeddings]'") from None
     TextEmbedding.add_custom_model(
         _MODEL, PoolingType.MEAN, normalization=True, sources=ModelSource(hf=_MODEL), dim=384
     )

@@ -3,17 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from espressogym.spec.errors import EspressoGymError
+from espressogym.spec.errors import needing_extra
 from espressogym.spec.files import replacing
 from espressogym.spec.release import CaseRow
 
 
 def write_parquet(rows: Sequence[CaseRow], path: Path) -> None:
-    try:
+    with needing_extra("parquet", "--parquet"):
         import pyarrow as pa
         from pyarrow import parquet
-    except ImportError:
-        raise EspressoGymError("Parquet needs: pip install 'espressogym[parquet]'") from None
     # Stated, so that a column with no values has the same type in every export.
     types = {
         **dict.fromkeys(["steps", "size", "shard"], pa.int64()),

@@ -17,7 +17,7 @@ from espressogym.device.errors import DeviceBusy, DeviceError
 from espressogym.device.pool import Attached, Member
 from espressogym.runtime.results import HealthKind
 from espressogym.spec.device import DeviceProfile
-from espressogym.spec.errors import EspressoGymError
+from espressogym.spec.errors import needing_extra
 from espressogym.spec.settings import Settings, load_settings
 from espressogym.store.blobs import BlobStore
 from espressogym.train.episode import Episode
@@ -100,10 +100,8 @@ class EpisodePool:
     @classmethod
     def on_ray(cls, size: int, address: str = "auto", settings: Settings | None = None) -> Self:
         """Embedded devices across a cluster. It joins `address`, unless Ray is initialised."""
-        try:
+        with needing_extra("ray", "A pool on Ray"):
             from espressogym.train.cluster import ray_stations
-        except ImportError:
-            raise EspressoGymError("A pool on Ray needs: pip install 'espressogym[ray]'") from None
         settings = settings or load_settings()
         pool = cls(ray_stations(size, address, settings), settings)
         pool.profile = settings.device

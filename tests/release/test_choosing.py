@@ -156,5 +156,5 @@ def test_neither_releasing_nor_reading_needs_an_extra_a_parser_or_the_ledger(bun
     folder = bundle("notes").folder
     assert run("release", folder, "--out", "release").returncode == 0
     assert run("pull", "release").stdout.count("case.json") == 3
-    assert "espressogym[parquet]" in run("browse", "release", "--parquet", "x").stderr
-    assert "espressogym[embeddings]" in run("release", folder, "--out", "x", "--embeddings").stderr
+    assert ".[parquet]" in run("browse", "release", "--parquet", "x").stderr
+    assert ".[embeddings]" in run("release", folder, "--out", "x", "--embeddings").stderr
