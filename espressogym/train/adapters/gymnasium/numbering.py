@@ -13,10 +13,10 @@ from espressogym.train.adapters.gymnasium.environment import Fields
 from espressogym.train.playing import Move
 
 
-class Numbered(gymnasium.Wrapper[Any, int, Fields, Move]):
+class Numbered(gymnasium.Wrapper[Any, Any, Any, Any]):
     """Shows the screenshot alone, and numbers each screen's valid actions."""
 
-    def __init__(self, env: gymnasium.Env[Fields, Move], size: int = 64) -> None:
+    def __init__(self, env: gymnasium.Env[Any, Any], size: int = 64) -> None:
         super().__init__(env)
         fields = env.observation_space
         if not isinstance(fields, spaces.Dict) or "screenshot" not in fields.spaces:
