@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from espressogym.control.act import perform
 from espressogym.control.replay import PATIENCE_SECONDS
-from espressogym.control.targets import aim, find
+from espressogym.control.targets import aim, field_end, find
 from espressogym.qualify.bench import Bench
 from espressogym.qualify.bridges import bridges, position_of
 from espressogym.qualify.episode import Episode, Facts, Move
@@ -181,7 +181,4 @@ def _legs(bench: Bench) -> list[_Leg]:
 
 def _focusing(step: Step) -> Step:
     assert step.target
-    left, top, right, bottom = step.target.bounds
-    # Near the end of the field, so that the cursor lands after any text.
-    at = (right - (right - left) // 5, (top + bottom) // 2)
-    return Step(gesture=Gesture(kind="tap", at=at), target=step.target)
+    return Step(gesture=Gesture(kind="tap", at=field_end(step.target.bounds)), target=step.target)
