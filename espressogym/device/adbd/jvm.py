@@ -21,6 +21,7 @@ from espressogym.device.adbd.streams import Bytes, Reader, Write, discard
 HUNG_SECONDS = 90
 _BOOT_SECONDS = 150
 _CHUNK = 256 * 1024
+_SMALL_CHUNK = 16 * 1024
 _MAX_LINE = 1 << 16
 
 
@@ -34,6 +35,7 @@ class Channel:
     def __init__(self, connection: socket.socket) -> None:
         self._socket = connection
         self._loop = asyncio.get_running_loop()
+        self._chunk = _SMALL_CHUNK
         self.reader = Reader(self._receive)
 
     async def write(self, data: Bytes) -> None:
@@ -47,9 +49,12 @@ class Channel:
 
     async def _receive(self) -> bytes:
         try:
-            return await self._loop.sock_recv(self._socket, _CHUNK)
+            data = await self._loop.sock_recv(self._socket, self._chunk)
         except ConnectionError:
             return b""
+        # Large buffers for small answers would riddle the heap with holes.
+        self._chunk = _CHUNK if len(data) >= _SMALL_CHUNK else _SMALL_CHUNK
+        return data
 
 
 class _Life:

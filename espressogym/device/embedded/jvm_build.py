@@ -64,7 +64,8 @@ ALLOCATOR = {"MALLOC_ARENA_MAX": "1"}
 _MAX_HEAP = "-Xmx1g"
 _DEVICE_OPTIONS = [
     *_LEAN,
-    *("-Xms56m", "-Xmn16m", _MAX_HEAP),
+    # A whole app process fits a survivor space, so it dies young and frees its native memory soon.
+    *("-Xms52m", "-Xmn20m", _MAX_HEAP, "-XX:SurvivorRatio=3", "-XX:TargetSurvivorRatio=95"),
     *("-XX:MinHeapFreeRatio=20", "-XX:MaxHeapFreeRatio=30", "-XX:TrimNativeHeapInterval=5000"),
     # Each episode runs most of its code a few times only, so it is compiled early and cheaply.
     *("-XX:CompileThresholdScaling=0.25", "-XX:C1MaxInlineSize=20", "-XX:C1MaxInlineLevel=4"),
@@ -78,6 +79,8 @@ _DEVICE_OPTIONS = [
     *("-Duser.timezone=UTC", "-Duser.language=en", "-Duser.country=US", "-Djava.awt.headless=true"),
     # Reflection through method handles spins classes, which a short process never earns back.
     *("-Djdk.reflect.useDirectMethodHandle=false", f"-Dsun.reflect.inflationThreshold={2**31 - 1}"),
+    # So does each handle of a static initializer, once it has been called in enough processes.
+    "-Djava.lang.invoke.MethodHandle.CUSTOMIZE_THRESHOLD=-1",
     # Lets an older Mockito make mocks on this JDK.
     "-Dnet.bytebuddy.experimental=true",
     *(

@@ -23,6 +23,8 @@ fun isChosenShadow(name: String): Boolean {
 private val FINALIZERS =
     listOf(
         "android.app.ContextImpl",
+        "android.content.res.ResourcesImpl\$ThemeImpl",
+        "android.graphics.ImageDecoder",
         "android.net.LocalSocketImpl",
         "android.os.MessageQueue",
         "android.view.InputEventReceiver",

@@ -18,6 +18,7 @@ import espressogym.device.os.field
 import espressogym.device.os.setField
 import espressogym.device.system.SystemServices
 import java.io.Closeable
+import java.lang.ref.WeakReference
 import java.util.Collections
 import java.util.WeakHashMap
 import java.util.concurrent.CompletableFuture
@@ -35,13 +36,16 @@ class AppProcess private constructor(
     val instrumentation: InstrumentationRun?,
 ) {
     private class Threads(
-        val process: AppProcess,
+        process: AppProcess,
     ) : ThreadGroup(ROOT_GROUP, "main") {
+        // The JDK's cleaner of an executor holds its thread group, and must not hold a dead process through it.
+        val owner = WeakReference(process)
+
         override fun uncaughtException(
             thread: Thread,
             error: Throwable,
         ) {
-            if (!process.isAlive) return
+            val process = owner.get()?.takeIf { it.isAlive } ?: return
             process.exitReason = ApplicationExitInfo.REASON_CRASH
             val packageName = process.info.packageName
             Logcat.write(
@@ -214,7 +218,7 @@ class AppProcess private constructor(
         fun ofThisThread(): AppProcess? {
             val thread = Thread.currentThread()
             if (isSharedThread(thread)) return current
-            return generateSequence(thread.threadGroup) { it.parent }.firstNotNullOfOrNull { (it as? Threads)?.process }
+            return generateSequence(thread.threadGroup) { it.parent }.firstNotNullOfOrNull { (it as? Threads)?.owner?.get() }
         }
 
         fun calling() = ofThisThread() ?: current ?: throw ProcessKilled()

@@ -29,7 +29,8 @@ fun ownDatabase(connection: SQLiteConnection) =
 
 @After("android.content.res.ResourcesImpl\$ThemeImpl.<init>")
 fun ownTheme(theme: ResourcesImpl.ThemeImpl) {
-    AppProcess.ofThisThread()?.own(theme) { Registries.NATIVE_THEME9_REGISTRY.unregister(it.field<Long>("mTheme")) }
+    // The release holds the theme, since one that was collected earlier would stay registered.
+    AppProcess.ofThisThread()?.own(theme) { Registries.NATIVE_THEME9_REGISTRY.unregister(theme.field<Long>("mTheme")) }
 }
 
 private const val MAX_SPARE_ASSETS = 8
