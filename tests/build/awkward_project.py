@@ -71,7 +71,10 @@ FILES = {
     """,
     "app/src/main/resources/greeting.txt": "hello",
     "app/src/main/res/values/words.xml": '<resources><string name="hi">Hi</string></resources>',
-    "library/build.gradle": "plugins { id 'com.android.library'; id 'awkward' }",
+    "library/build.gradle": """
+        plugins { id 'com.android.library'; id 'awkward' }
+        android.defaultConfig.minSdk = 14
+    """,
     "library/src/main/java/awkward/Widget.java": "package awkward; public class Widget {}",
     "journeys/build.gradle": """
         plugins { id 'com.android.test'; id 'awkward' }
