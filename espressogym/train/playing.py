@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Integral
 from random import Random
 from typing import Any, Protocol
 
@@ -133,6 +134,6 @@ def storable(reply: str) -> str:
 
 
 def check_seed(seed: int | None) -> int:
-    if seed is not None and not 0 <= seed < 2**64:
-        raise EspressoGymError(f"{seed} is no seed. Give a whole number from 0 to 2**64 - 1.")
+    if seed is not None and not (isinstance(seed, Integral) and 0 <= int(seed) < 2**64):
+        raise EspressoGymError(f"{seed!r} is no seed. Give a whole number from 0 to 2**64 - 1.")
     return int(seed or 0)
