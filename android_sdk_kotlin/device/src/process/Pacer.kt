@@ -15,11 +15,13 @@ class Pacer(
 ) {
     /** Skips timers for [timers], and animations for up to [limit]. */
     private class Settling(
-        timers: Long,
+        val timers: Long,
         limit: Long,
     ) {
         val done = CompletableFuture<Unit>()
-        var quietAt = Clock.nanos() + timers
+
+        /** Counted from the first rest, so that a slow machine leaves out no timer that the gesture has set. */
+        var quietAt: Long? = null
         val limitAt = Clock.nanos() + limit
         var hasPumped = false
         val patience = maxOf(limit, SHORTEST_PATIENCE)
@@ -101,8 +103,9 @@ class Pacer(
         if (loop.isWoken) return 0.also { request.hasPumped = false }
         val now = Clock.nanos()
         val isAnimating = loop.wantsFrame || isTestClockBusy
-        if (isAnimating) request.quietAt = maxOf(request.quietAt, now + AFTERMATH)
-        val end = minOf(request.quietAt, request.limitAt)
+        val quietAt = maxOf(request.quietAt ?: (now + request.timers), if (isAnimating) now + AFTERMATH else 0)
+        request.quietAt = quietAt
+        val end = minOf(quietAt, request.limitAt)
         if (now >= end) return 0.also { finish(request) }
         // Animations are functions of time, so most frames can be left out.
         val next = if (isAnimating) now + 4 * FRAME else nextDeadline(deadline)
