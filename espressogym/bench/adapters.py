@@ -6,11 +6,11 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from importlib.util import find_spec
 from typing import Any
 
-from espressogym.bench.figures import Figure, timing
+from espressogym.bench.figures import Figure, seconds_of, timing
 from espressogym.bench.subjects import Subject
 from espressogym.control.actions import Action
 from espressogym.spec.errors import EspressoGymError
@@ -29,7 +29,10 @@ def overheads(subject: Subject, serial: str, seconds: float) -> dict[str, Figure
     """The ways take turns, an episode each, so that a drift in speed meets them all."""
     moves = _golden_moves(subject, serial)
     with ExitStack() as stack:
-        ways = {"loop": lambda: _loop(subject, serial), "trl": lambda: _trl(subject, serial)}
+        ways: dict[str, Callable[[], AbstractContextManager[Step]]] = {
+            "loop": lambda: _loop(subject, serial),
+            "trl": lambda: _trl(subject, serial),
+        }
         if find_spec("gymnasium"):
             ways["gymnasium"] = lambda: _gymnasium(subject, serial)
         if find_spec("openenv"):
@@ -40,7 +43,7 @@ def overheads(subject: Subject, serial: str, seconds: float) -> dict[str, Figure
         while not any(times.values()) or time.monotonic() < deadline:
             for name, episode in ways.items():
                 with episode() as step:
-                    times[name] += [_time(step, move) for move in moves]
+                    times[name] += [seconds_of(step, move) for move in moves]
     loop = timing(times.pop("loop"))
     return {
         f"step_{name}": timing(each, "1.2x more at most").against(loop, "in the episode loop")
@@ -59,12 +62,6 @@ def _golden_moves(subject: Subject, serial: str) -> list[Move]:
         if not moves or not episode.end().success:
             raise EspressoGymError(f"The trace does not solve {subject.key}. Choose another case.")
     return moves
-
-
-def _time(step: Step, move: Move) -> float:
-    began = time.perf_counter()
-    step(move)
-    return time.perf_counter() - began
 
 
 @contextmanager

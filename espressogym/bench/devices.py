@@ -59,7 +59,9 @@ def scaling(subject: Subject, settings: Settings, seconds: float) -> dict[str, F
         return steps / (time.monotonic() - began)
 
     with _devices(subject, settings, 2) as envs, ThreadPoolExecutor() as threads:
-        list(threads.map(rate, envs))
+        # Compiling the app would take the second core.
+        for _ in range(2):
+            list(threads.map(rate, envs))
         before, both, after = rate(envs[0]), sum(threads.map(rate, envs)), rate(envs[1])
     one = round((before + after) / 2, 1)
     figure = Figure(round(both, 1), "steps/s", one, "on one device", target="1.7x more")

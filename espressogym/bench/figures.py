@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 
@@ -39,14 +39,18 @@ def timing(seconds: Sequence[float], target: str = "") -> Figure:
     )
 
 
-def sample(batches: Iterable[Sequence[float]], seconds: float) -> list[float]:
+def seconds_of(call: Callable[..., object], *arguments: object) -> float:
+    began = time.perf_counter()
+    call(*arguments)
+    return time.perf_counter() - began
+
+
+def sample(batch: Callable[[], list[float]], seconds: float) -> list[float]:
     """Takes one batch, and then more for so long."""
     deadline = time.monotonic() + seconds
-    samples: list[float] = []
-    for batch in batches:
-        samples += batch
-        if time.monotonic() > deadline or len(samples) >= _MOST_SAMPLES:
-            break
+    samples = batch()
+    while time.monotonic() < deadline and len(samples) < _MOST_SAMPLES:
+        samples += batch()
     return samples
 
 

@@ -2,9 +2,8 @@
 
 import subprocess
 import sys
-import time
 
-from espressogym.bench.figures import Figure, sample, timing
+from espressogym.bench.figures import Figure, sample, seconds_of, timing
 from espressogym.bench.subjects import Subject
 from espressogym.runtime.environment import RLEnvironment
 from espressogym.spec.errors import EspressoGymError
@@ -18,12 +17,9 @@ def startup(seconds: float) -> dict[str, Figure]:
     """Each is a whole Python process, so the baseline is one that does nothing."""
 
     def measure(*arguments: str, target: str = "") -> Figure:
-        def run() -> list[float]:
-            began = time.perf_counter()
-            subprocess.run([sys.executable, *arguments], capture_output=True, check=True)
-            return [time.perf_counter() - began]
-
-        return timing(sample(iter(run, None), seconds / 3), target)
+        command = [sys.executable, *arguments]
+        samples = sample(lambda: [seconds_of(subprocess.check_output, command)], seconds / 3)
+        return timing(samples, target)
 
     bare = (measure("-c", "pass"), "for Python alone")
     return {

@@ -1,13 +1,13 @@
 """Times steps and resets on one device. Every step is a gesture of the case's golden trace."""
 
 import subprocess
-import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 
 import adbutils
 
-from espressogym.bench.figures import Figure, sample, timing
+from espressogym.bench.figures import Figure, sample, seconds_of, timing
 from espressogym.bench.subjects import Subject
 from espressogym.control.act import perform
 from espressogym.control.replay import PATIENCE_SECONDS, await_target
@@ -19,7 +19,6 @@ from espressogym.spec.trace import Gesture
 
 TakeStep = Callable[[RLEnvironment, Gesture], None]
 _SMALL: Size = (540, 1200)
-_CHECKS_IN_A_BATCH = 50
 
 
 def healthy(result: StepResult) -> StepResult:
@@ -36,74 +35,68 @@ def sdk_step(env: RLEnvironment, gesture: Gesture) -> None:
     healthy(env.step_ended())
 
 
+@contextmanager
+def episode(env: RLEnvironment) -> Iterator[None]:
+    started = env.start()
+    try:
+        healthy(started)
+        yield
+    finally:
+        # A reset that fails may have ended it already.
+        with suppress(EspressoGymError):
+            env.end()
+
+
 def play(env: RLEnvironment, subject: Subject, take: TakeStep = sdk_step) -> list[float]:
     """One episode. Gives the seconds of each step that changed the screen."""
     seconds = []
-    try:
-        healthy(env.start())
+    with episode(env):
         for step in subject.steps:
             gesture = await_target(env, step, PATIENCE_SECONDS)
             if gesture is None:
                 raise EspressoGymError(f"Cannot {step} in {subject.key}. Choose another case.")
-            before, began = env.screen(), time.perf_counter()
-            take(env, gesture)
-            elapsed = time.perf_counter() - began
+            before = env.screen()
+            elapsed = seconds_of(take, env, gesture)
             if env.screen().xml != before.xml:
                 seconds.append(elapsed)
-    finally:
-        env.end()
     return seconds
-
-
-def time_steps(env: RLEnvironment, subject: Subject, take: TakeStep, seconds: float) -> list[float]:
-    play(env, subject, take)
-    return sample(iter(lambda: play(env, subject, take), None), seconds)
 
 
 def steps(env: RLEnvironment, subject: Subject, seconds: float) -> dict[str, Figure]:
     def measure(take: TakeStep, target: str = "") -> Figure:
-        return timing(time_steps(env, subject, take, seconds), target)
+        play(env, subject, take)
+        return timing(sample(lambda: play(env, subject, take), seconds), target)
 
+    # The app's code is still being compiled at first.
+    measure(sdk_step)
+    plain = measure(sdk_step, "15 ms")
+    small = measure(partial(_pictured_step, _SMALL), "25 ms")
+    full = measure(partial(_pictured_step, None), "50 ms, 5x less")
     stock = measure(_stock_step)
     return {
-        "step": measure(sdk_step, "15 ms"),
-        "step_540x1200": measure(partial(_pictured_step, _SMALL), "25 ms"),
-        "step_full_screenshot": measure(partial(_pictured_step, None), "50 ms, 5x less").against(
-            stock, "with stock adb"
-        ),
+        "step": plain,
+        "step_540x1200": small,
+        "step_full_screenshot": full.against(stock, "with stock adb"),
         "step_stock_adb": stock,
     }
 
 
 def checks(env: RLEnvironment, seconds: float) -> dict[str, Figure]:
     """No action has been taken, so the terminal fails."""
-
-    def batches() -> Iterator[list[float]]:
-        while True:
-            yield [healthy(env.step_ended()).seconds for _ in range(_CHECKS_IN_A_BATCH)]
-
-    try:
-        healthy(env.start())
-        figure = timing(sample(batches(), seconds), "3 ms")
-    finally:
-        env.end()
-    return {"step_ended": figure}
+    with episode(env):
+        samples = sample(lambda: [seconds_of(lambda: healthy(env.step_ended()))], seconds)
+    return {"step_ended": timing(samples, "3 ms")}
 
 
 def resets(env: RLEnvironment, subject: Subject, seconds: float) -> dict[str, Figure]:
-    def reset() -> list[float]:
-        began = time.perf_counter()
+    def reset() -> None:
         healthy(env.end())
         healthy(env.start())
-        return [time.perf_counter() - began]
 
+    with episode(env):
+        samples = sample(lambda: [seconds_of(reset)], seconds)
     target = "500 ms, 10x less" if subject.toolkit == "compose" else "150 ms, 20x less"
-    try:
-        healthy(env.start())
-        figure = timing(sample(iter(reset, None), seconds), target)
-    finally:
-        env.end()
-    return {"reset": figure}
+    return {"reset": timing(samples, target)}
 
 
 def _pictured_step(size: Size | None, env: RLEnvironment, gesture: Gesture) -> None:

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from espressogym import EspressoGymError, RLEnvironment
-from espressogym.control.act import perform
+from espressogym.control.act import launch, perform
 from espressogym.control.observe import hierarchy
 from espressogym.control.targets import tap_on
 from espressogym.runtime.results import StepResult
@@ -128,6 +128,36 @@ def test_an_absence_check_does_not_pass_outside_the_app(environment, key):
 
     assert env.step_ended().terminal.state == "NOT_OBSERVABLE"
     assert env.end().success is False
+
+
+@android
+@pytest.mark.parametrize(("key", "kept"), [(HOME, "Hello"), (BACK, "")])
+def test_an_app_that_was_left_can_be_opened_and_solved(environment, key, kept):
+    env = environment("soundTruncate")
+    env.start()
+    write(env, "Hello")
+    perform(env, key)
+    assert env.step_ended().terminal.state == "NOT_OBSERVABLE"
+
+    assert launch(env, env.case.instrumentation.target_package)
+
+    assert next(each.text for each in env.screen().elements if each.editable) == kept
+    write(env, "Hello")
+    tap(env, "save")
+    assert env.end().success is True
+
+
+@android
+@pytest.mark.parametrize(("key", "kind"), [("F2", "app_crashed"), ("F3", "app_exited")])
+def test_an_app_that_dies_after_the_task_is_done_is_unsolved(environment, key, kind):
+    env = environment("soundOriginal")
+    env.start()
+    assert tap(env, "send").terminal.passed
+
+    env.device.run(f"input keyevent {key}")
+
+    result = env.end()
+    assert (result.health.kind, result.health.blame, result.success) == (kind, "app", False)
 
 
 @android
