@@ -73,7 +73,7 @@ def _loop(subject: Subject, serial: str) -> Iterator[Step]:
 
 @contextmanager
 def _trl(subject: Subject, serial: str) -> Iterator[Step]:
-    with PhoneFactory(subject.config_path, serials=[serial], **_CHOICES) as phones:
+    with PhoneFactory(subject.cases, serials=[serial], **_CHOICES) as phones:
         phone = phones()
         phone.reset(task=0, seed=_SEED)
         yield lambda move: phone.act(**move)
@@ -83,7 +83,7 @@ def _trl(subject: Subject, serial: str) -> Iterator[Step]:
 def _gymnasium(subject: Subject, serial: str) -> Iterator[Step]:
     from espressogym.train.adapters.gymnasium import EspressoGymEnv
 
-    with EspressoGymEnv(subject.config_path, serials=[serial], **_CHOICES) as env:
+    with EspressoGymEnv(subject.cases, serials=[serial], **_CHOICES) as env:
         env.reset(seed=_SEED)
         yield env.step
 

@@ -1,5 +1,6 @@
 """Chooses the cases to measure: one of Views and one of Compose."""
 
+import glob
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from espressogym.spec.errors import EspressoGymError
 from espressogym.spec.release import CaseRow
 from espressogym.spec.settings import Settings
 from espressogym.spec.trace import Step
+from espressogym.store.case_sets import CaseSet
 
 _SAMPLES = ("ShoppingListTest#addsItem", "NotesTest#createsNote")
 
@@ -20,6 +22,8 @@ class Subject:
     key: str
     config_path: Path
     steps: tuple[Step, ...]
+    # It alone, as adapters take it.
+    cases: CaseSet
 
 
 def choose_subjects(source: str | None, names: Sequence[str], settings: Settings) -> list[Subject]:
@@ -36,7 +40,8 @@ def choose_subjects(source: str | None, names: Sequence[str], settings: Settings
             ready = cases.get(rows[len(rows) // 2].key)
             trace = ready.trace()
             steps = trace.steps if trace else ()
-            subjects.append(Subject(toolkit, ready.row.key, ready.config_path, steps))
+            alone = cases.filter(name=[glob.escape(ready.row.key)])
+            subjects.append(Subject(toolkit, ready.row.key, ready.config_path, steps, alone))
     return subjects
 
 
