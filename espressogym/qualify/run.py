@@ -108,13 +108,30 @@ class _Judge:
         self.notes: list[str] = []
 
     def run_all(self) -> None:
-        self._decide(Gate.ORIGINAL, solvable.original, Reason.ORIGINAL_FAILED)
+        try:
+            self._decide(Gate.ORIGINAL, solvable.original, Reason.ORIGINAL_FAILED)
+        except _Rejected as rejected:
+            if (
+                rejected.rejection.code is not Reason.ORIGINAL_FAILED
+                or not self._passes_if_permitted()
+            ):
+                raise
         self._decide(Gate.GOLDEN, _prepare, Reason.GOLDEN_FAILED)
         self.findings[Gate.GOLDEN].checkpoints = ()
         while stale := [gate for gate in _GATES if not self._is_current(gate)]:
             for gate in stale:
                 self._decide(gate, *_GATES[gate])
         self._run(Gate.OUTSIDE, solvable.outside)
+
+    def _passes_if_permitted(self) -> bool:
+        """Many harnesses install with `-g`, so a test may never have met the app's prompts."""
+        bench, case, finding = self._bench, self._bench.case, self.findings[Gate.ORIGINAL]
+        bench.case = case.model_copy(update={"permissions": solvable.requested_permissions(bench)})
+        if bench.case != case and self._run(Gate.ORIGINAL, solvable.original) is None:
+            self.notes.append("The test passes only with the app's permissions granted.")
+            return True
+        bench.case, self.findings[Gate.ORIGINAL] = case, finding
+        return False
 
     def _is_current(self, gate: Gate) -> bool:
         found = self.findings.get(gate)

@@ -13,7 +13,6 @@ from espressogym.device.instrument import InstrumentationRun
 from espressogym.runtime.deadlines import Deadlines
 from espressogym.runtime.faults import Fault, crash, diagnose, first_line
 from espressogym.runtime.results import HealthKind
-from espressogym.spec.artifact import Instrumentation
 from espressogym.spec.case import Case
 
 Reply = dict[str, Any]
@@ -21,10 +20,13 @@ _PROTOCOL = 1
 _LISTENING = "espressogym=listening"
 
 
-def reset_command(instrumentation: Instrumentation) -> str:
+def reset_command(case: Case) -> str:
     """Stops the app, wipes its data, and undoes what an agent may have done to the settings."""
-    clears = [f"pm clear {apk.package}" for apk in instrumentation.apks]
-    return " && ".join([*clears, RESTORE_BASELINE])
+    clears = [f"pm clear {apk.package}" for apk in case.instrumentation.apks]
+    app = case.instrumentation.target_package
+    # Android refuses those that it grants at install time, or does not know.
+    grants = [f"{{ pm grant {app} {name} || true; }} >/dev/null 2>&1" for name in case.permissions]
+    return " && ".join([*clears, *grants, RESTORE_BASELINE])
 
 
 class Session:
@@ -51,7 +53,7 @@ class Session:
             arguments,
             options=["--no-hidden-api-checks"],
             timeout=deadlines.response,
-            before=reset_command(case.instrumentation),
+            before=reset_command(case),
         )
 
     def await_setup(self) -> dict[str, str]:

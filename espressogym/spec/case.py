@@ -7,7 +7,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from espressogym.spec.artifact import Instrumentation
+from espressogym.spec.artifact import Instrumentation, PackageName
 from espressogym.spec.label import Name, TestRef
 from espressogym.spec.record import Record
 
@@ -82,6 +82,8 @@ class Case(Record):
     test: TestRef
     program: Program
     instrumentation: Instrumentation
+    # Granted to the app at each start, because its test takes them for granted.
+    permissions: tuple[PackageName, ...] = ()
 
     @model_validator(mode="after")
     def _check_checkpoints(self) -> Self:

@@ -1,5 +1,7 @@
 """The gates that show that the task can be done: original, golden, detour and outside."""
 
+import re
+
 from espressogym.control.act import perform
 from espressogym.control.actions import KEYS
 from espressogym.control.observe import screenshot
@@ -33,7 +35,7 @@ def run_test(bench: Bench, case: Case, method: str) -> Report:
     with lease(bench.serial):
         for apk in case.instrumentation.apks:
             ensure_installed(device, apk, BlobStore(bench.settings))
-        device.output(reset_command(case.instrumentation))
+        device.output(reset_command(case))
         arguments = {"class": f"{case.program.class_name}#{method}"}
         try:
             return run_instrumentation(device, case.instrumentation, arguments, _TEST_SECONDS)
@@ -57,6 +59,13 @@ def original(bench: Bench) -> str:
         cause = report.summary.removeprefix("Process crashed.\n")
         raise GateFailed(f"{method} did not pass: {first_line(cause)}")
     return "The untouched test and the labelled one passed."
+
+
+def requested_permissions(bench: Bench) -> tuple[str, ...]:
+    """Android's own, of the installed app."""
+    package = bench.case.instrumentation.target_package
+    dump = connect(bench.serial).output(["dumpsys", "package", package]).decode(errors="replace")
+    return tuple(sorted(set(re.findall(r"^ +(android\.permission\.\w+)\b", dump, re.MULTILINE))))
 
 
 def _device_complaints(bench: Bench) -> set[str]:
