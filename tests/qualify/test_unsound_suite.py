@@ -54,6 +54,11 @@ def test_a_case_with_a_web_view_needs_an_emulator(outcome):
     assert outcome("needsWebView")["code"] == "NEEDS_EMULATOR"
 
 
+def test_permissions_are_granted_only_to_a_case_whose_test_needs_them(bundled):
+    assert bundled("needsPermission").case.permissions == ("android.permission.READ_CONTACTS",)
+    assert bundled("soundOriginal").case.permissions == ()
+
+
 @pytest.mark.parametrize("flaw", [*FLAWS, "Outside"])
 def test_its_sound_twin_is_published_with_every_receipt(bundled, flaw):
     twin = bundled(f"sound{flaw}")
