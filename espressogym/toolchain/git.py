@@ -1,5 +1,6 @@
 """Runs git so that the user's hooks, signing and identity play no part."""
 
+import errno
 import os
 import subprocess
 from pathlib import Path
@@ -35,7 +36,11 @@ def git(folder: Path, *arguments: str) -> str:
         capture_output=True,
     )
     if finished.returncode:
-        cause = finished.stderr.decode(errors="replace").strip().partition("\n")[0]
+        said = finished.stderr.decode(errors="replace")
+        if "Out of diskspace" in said or os.strerror(errno.ENOSPC) in said:
+            # No fault of the repository, and no answer to a question.
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder))
+        cause = said.strip().partition("\n")[0]
         raise GitError(f"git {arguments[0]} failed: {cause.rstrip('.')}.")
     return os.fsdecode(finished.stdout).removesuffix("\n")
 
