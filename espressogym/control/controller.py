@@ -98,8 +98,7 @@ class Controller:
     def _focus(self, action: Action, now: Observation) -> None:
         earlier = now.screen.focused_field
         if not action.placed:
-            # A view of the app's own making may take keys without saying that it is editable.
-            if earlier or any("focused" in e.flags and not e.children for e in now.screen.elements):
+            if now.screen.takes_keys:
                 return
             raise InvalidAction("No text field has the focus. Tap one first.")
         node = node_of(action, now)

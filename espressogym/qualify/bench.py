@@ -96,12 +96,14 @@ class Bench:
         return self.case.model_copy(update={"checkpoints": checkpoints})
 
     @contextmanager
-    def episode(self, case: Case | None = None, *, astray: bool = False) -> Iterator[Episode]:
+    def episode(
+        self, case: Case | None = None, *, astray: bool = False, seed: int | None = None
+    ) -> Iterator[Episode]:
         """A fault leaves the block early. If `astray` of the golden path, the app may fail."""
         self.episodes += 1
         with RLEnvironment(case or self.case, self.serial, settings=self.settings) as env:
-            # Unseeded, so that a case which depends on chance or on the time shows it.
-            episode = Episode(env, env.start())
+            # Unseeded as a rule, so that a case which depends on chance or on the time shows it.
+            episode = Episode(env, env.start(seed))
             started = episode.last
             if not env.health.ok and env.health.kind is not HealthKind.SOLVED_AT_START:
                 self._inspect(episode, astray=False)

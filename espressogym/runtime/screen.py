@@ -96,6 +96,11 @@ class Screen:
     def focused_field(self) -> Element | None:
         return next((e for e in self.elements if e.editable and "focused" in e.flags), None)
 
+    @property
+    def takes_keys(self) -> bool:
+        """A view of the app's own making may do so without saying that it is editable."""
+        return any("focused" in e.flags and (e.editable or not e.children) for e in self.elements)
+
     def element_at(self, point: Point) -> Element | None:
         """What a touch there would reach, or failing that, what is drawn there."""
         under = [each for each in reversed(self.elements) if each.contains(point)]

@@ -5,9 +5,12 @@ from pathlib import Path
 import pytest
 
 from espressogym import RLEnvironment
+from espressogym.control.act import perform
 from espressogym.control.replay import replay
+from espressogym.control.targets import tap_on
 from espressogym.spec.case import Case
 from espressogym.spec.receipt import Gate
+from espressogym.spec.trace import Gesture
 from espressogym.store.bundles import Bundle
 
 pytestmark = pytest.mark.android
@@ -76,6 +79,18 @@ def test_a_case_that_no_finger_can_solve_is_not_proven(bundled):
 
 def test_a_weak_check_is_anchored_to_the_final_screen(bundled):
     assert "text: Hello" in bundled("weakUntilAnchored").case.terminal.anchor.shows
+
+
+def test_an_absence_that_comes_about_in_another_way_earns_nothing(sample_case, serial):
+    with RLEnvironment(sample_case("weakAbsence"), serial) as env:
+        env.start()
+        named = {each.short_id: each for each in env.screen().elements}
+        perform(env, tap_on(named["urgent"]).gesture)
+        perform(env, tap_on(named["message"]).gesture)
+        perform(env, Gesture(kind="type", replace=True))
+
+        assert "The screen lacks" in env.step_ended().terminal.message
+        assert env.end().success is False
 
 
 def test_a_value_that_nothing_checks_leaves_the_goal(bundled):

@@ -38,6 +38,7 @@ def shortcut(bench: Bench) -> str:
     for probe in _suspects(bench, probes):
         _try(bench, probe)
     _try_reopening(bench)
+    _demand_a_presence(bench)
     return f"None passed. Typings: {len(typings)}. Taps and keys: {len(probes) - len(typings)}."
 
 
@@ -112,6 +113,16 @@ def _try_reopening(bench: Bench) -> None:
                 wrong = episode.conclude()
         if wrong:
             _refuse(bench, probe, wrong, f"The terminal passes on `{key}` and opening the app.")
+
+
+def _demand_a_presence(bench: Bench) -> None:
+    """Too many wrong states lack the same thing for any search to find them all."""
+    anchor = bench.case.terminal.anchor
+    if "absence_only" in bench.case.flags and not (anchor and anchor.shows):
+        # What differs from this is what the golden path brought onto the screen.
+        unchanged = bench.survey.screens[0][0].intersection(*bench.survey.finals)
+        weakness = GateFailed("The terminal checks only for an absence.", Reason.PASSES_SHORTCUT)
+        narrow_by_screen(bench, Pass(unchanged, frozenset()), weakness)
 
 
 def _refuse(bench: Bench, probe: _Probe, wrong: Pass, detail: str) -> None:

@@ -91,8 +91,10 @@ def play_original(episode: Episode) -> None:
 
 
 def golden(bench: Bench) -> str:
-    with bench.episode() as episode:
-        play_original(episode)
+    # A seed moves the time of day, as it will in training.
+    for seed in (None, bench.seed):
+        with bench.episode(seed=seed) as episode:
+            play_original(episode)
     return "Every checkpoint passed."
 
 
@@ -138,7 +140,7 @@ def outside(bench: Bench) -> str:
         for move in bench.path:
             assert move.step
             gesture = await_target(env, move.step, PATIENCE_SECONDS)
-            if gesture is None:
+            if gesture is None or (gesture.kind == "type" and not env.screen().takes_keys):
                 raise GateFailed(f"Could not {move}.")
             steps.append(move.step.model_copy(update={"frame": frame()}))
             perform(env, gesture)

@@ -7,6 +7,7 @@ import static androidx.test.espresso.action.ViewActions.typeText;
 import static androidx.test.espresso.assertion.ViewAssertions.doesNotExist;
 import static androidx.test.espresso.assertion.ViewAssertions.matches;
 import static androidx.test.espresso.matcher.RootMatchers.isDialog;
+import static androidx.test.espresso.matcher.ViewMatchers.isChecked;
 import static androidx.test.espresso.matcher.ViewMatchers.isDisplayed;
 import static androidx.test.espresso.matcher.ViewMatchers.withId;
 import static androidx.test.espresso.matcher.ViewMatchers.withText;
@@ -57,6 +58,19 @@ public class WeakTest {
         onView(withId(R.id.send)).perform(click());
         Trainer.checkpoint("sent");
         assertEquals("Grüße 🌍 100%s", Outbox.sent.get(0));
+    }
+
+    /** Emptying the form by hand would do, but that is two gestures off the path. */
+    @TrainerCase(value = "mailer.weak-absence", goal = "Send the message.")
+    @Test
+    public void weakAbsence() {
+        onView(withId(R.id.message)).perform(replaceText("Hello"));
+        onView(withId(R.id.urgent)).perform(click());
+        Trainer.start();
+        onView(withId(R.id.send)).perform(click());
+        Trainer.checkpoint("sent");
+        onView(withText("Hello")).check(doesNotExist());
+        onView(isChecked()).check(doesNotExist());
     }
 
     /** It ends where it began. */
