@@ -3,6 +3,7 @@
 import shlex
 import socket
 import subprocess
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -166,6 +167,9 @@ def _read_exactly(channel: socket.socket, count: int, deadline: float | None) ->
     parts = []
     while count:
         channel.settimeout(None if deadline is None else max(deadline - time.monotonic(), 1e-6))
+        if sys.platform == "linux":
+            # The adb server holds a small write until the last is acknowledged, up to 40 ms later.
+            channel.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
         parts.append(channel.recv(count))
         if not parts[-1]:
             raise EOFError("the stream ended early")
