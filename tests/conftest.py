@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
 import pytest
@@ -60,8 +61,10 @@ def minted(adb_server, cli, settings):
     """What `mint --json` prints for all the sample apps. The ledger makes a rerun quick."""
     if saved := os.environ.get("ESPRESSOGYM_TEST_MINTED"):
         return json.loads(Path(saved).read_text())
-    out = settings.cache_dir / "test-mint"
-    finished = cli("mint", shipped("android_sdk_kotlin/samples"), "--out", out, "--json")
+    samples = shipped("android_sdk_kotlin/samples")
+    # Another checkout's mint of the same samples would double every case in the folder.
+    out = settings.cache_dir / f"test-mint-{zlib.crc32(bytes(samples)):08x}"
+    finished = cli("mint", samples, "--out", out, "--json")
     assert finished.returncode == 0, finished.stderr
     return json.loads(finished.stdout)
 
