@@ -8,8 +8,7 @@ from espressogym.doctor.extras import examine_extras
 from espressogym.doctor.findings import Absent, Finding
 from espressogym.spec.errors import EspressoGymError
 from espressogym.spec.settings import Settings, load_settings
-from espressogym.toolchain.jdk import DEFAULT_JDK
-from espressogym.toolchain.provision import tools_folder
+from espressogym.toolchain.jdk import DEFAULT_JDK, has_jdk
 
 
 class _Check(NamedTuple):
@@ -43,7 +42,7 @@ def examine(*, install: bool, trust: bool | None = None) -> Iterator[Finding]:
         yield Finding("settings", "failed", str(error))
         return
     yield Finding("settings", "ok", "valid")
-    may_fetch = install or (tools_folder(settings) / f"jdk-{DEFAULT_JDK}").is_dir()
+    may_fetch = install or has_jdk(DEFAULT_JDK, settings)
     failed: set[str] = set()
     for check in _CHECKS:
         finding = _run(check, settings, failed, may_fetch)

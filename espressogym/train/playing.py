@@ -1,6 +1,7 @@
 """What every kind of episode has in common, with a device or without."""
 
 import asyncio
+import re
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
@@ -137,3 +138,8 @@ def check_seed(seed: int | None) -> int:
     if seed is not None and not (isinstance(seed, Integral) and 0 <= int(seed) < 2**64):
         raise EspressoGymError(f"{seed!r} is no seed. Give a whole number from 0 to 2**64 - 1.")
     return int(seed or 0)
+
+
+def quoted_in(goal: str) -> list[str]:
+    """The texts that an agent with no words of its own can type."""
+    return re.findall(r'"([^"]+)"', goal)

@@ -20,12 +20,11 @@ from espressogym.runtime.faults import first_line, needs_emulator
 from espressogym.runtime.session import reset_command
 from espressogym.spec.case import Case
 from espressogym.spec.reasons import Reason
-from espressogym.spec.trace import BACK, HOME, Frame, Step, Trace
+from espressogym.spec.trace import BACK, Frame, Step, Trace
 from espressogym.store.blobs import BlobStore
 
 _TEST_SECONDS = 300
 _MOST_DETOURS_TRIED = 4
-_AGENTS_KEYS = {BACK.key, HOME.key, *KEYS.values()}
 
 
 def run_test(bench: Bench, case: Case, method: str) -> Report:
@@ -124,7 +123,7 @@ def outside(bench: Bench) -> str:
     if bench.unsolved:
         raise GateFailed(bench.unsolved)
     for step in bench.trace.steps:
-        if step.gesture.kind == "key" and step.gesture.key not in _AGENTS_KEYS:
+        if step.gesture.kind == "key" and step.gesture.key not in KEYS.values():
             raise GateFailed(f"No agent can {step}.")
     store = BlobStore(bench.settings)
     with bench.episode() as episode:

@@ -1,7 +1,6 @@
 """Agents that need no model. They mark the top and the bottom of the scale."""
 
 import logging
-import re
 
 from espressogym.control.actions import Action, InvalidAction
 from espressogym.control.gestures import action_of
@@ -9,7 +8,7 @@ from espressogym.control.replay import PATIENCE_SECONDS
 from espressogym.control.targets import aim
 from espressogym.train.agents import Agent
 from espressogym.train.episode import Episode
-from espressogym.train.playing import Sight
+from espressogym.train.playing import Sight, quoted_in
 
 _log = logging.getLogger(__name__)
 _FINISH = Action(kind="finish")
@@ -23,7 +22,7 @@ def noop(sight: Sight) -> Action:
 def at_random(sight: Sight) -> Action:
     """Takes any valid action but waiting and finishing, and types what the goal quotes."""
     assert sight.observation
-    actions = sight.observation.valid_actions(re.findall(r'"([^"]+)"', sight.goal))
+    actions = sight.observation.valid_actions(quoted_in(sight.goal))
     return sight.random.choice([each for each in actions if each.kind not in ("wait", "finish")])
 
 

@@ -1,6 +1,5 @@
 """Arrays in and numbers out, for trainers that take only Gymnasium's own spaces."""
 
-import re
 from typing import Any, SupportsFloat
 
 import gymnasium
@@ -10,7 +9,7 @@ from gymnasium import spaces
 from espressogym.control.actions import Action
 from espressogym.spec.errors import EspressoGymError
 from espressogym.train.adapters.gymnasium.environment import Fields
-from espressogym.train.playing import Move
+from espressogym.train.playing import Move, quoted_in
 
 
 class Numbered(gymnasium.Wrapper[Any, Any, Any, Any]):
@@ -38,7 +37,7 @@ class Numbered(gymnasium.Wrapper[Any, Any, Any, Any]):
         return pixels, reward, terminated, truncated, info
 
     def _show(self, seen: Fields, info: Fields) -> tuple[Any, Fields]:
-        valid = info["screen"].valid_actions(re.findall(r'"([^"]+)"', seen["goal"]))
+        valid = info["screen"].valid_actions(quoted_in(seen["goal"]))
         # What needs no element comes first, so that finishing has one number on every screen.
         anywhere = [each for each in reversed(valid) if not each.placed]
         self._actions = [*anywhere, *(each for each in valid if each.placed)][: self._size]
