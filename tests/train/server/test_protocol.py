@@ -7,6 +7,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.frames import Frame, Opcode
 from websockets.sync.client import connect
 
 from espressogym.spec.errors import EspressoGymError
@@ -184,8 +185,10 @@ def test_oversized_requests_are_refused_however_they_come(server):
     with connect(server.socket_url, proxy=None) as socket:
         socket.send('{"type": "reset"}')
         socket.recv()
-        with pytest.raises(ConnectionClosed, match="1009"):  # noqa: PT012
-            socket.send(huge.decode())
+        # The length alone is refused. Data still on its way could cost the close frame, by a reset.
+        header = Frame(Opcode.TEXT, huge).serialize(mask=True)[: -len(huge)]
+        socket.socket.sendall(header)
+        with pytest.raises(ConnectionClosed, match="1009"):
             socket.recv()
     server.until_running(1)
     assert server.post("/step", action=ALARM)["reward"] == 1
