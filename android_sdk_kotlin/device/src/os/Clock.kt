@@ -12,12 +12,14 @@ import java.time.ZoneId
 import java.time.ZonedDateTime
 import java.util.Calendar
 import java.util.concurrent.ConcurrentHashMap
+import java.util.concurrent.atomic.AtomicLong
 import java.util.concurrent.locks.LockSupport
 
 const val MILLISECOND = 1_000_000L
 const val NEVER = Long.MAX_VALUE
+private val SLOWDOWN = Integer.getInteger("slow", 10)
 
-/** The device's time. It follows the wall, and can skip ahead or stand still. */
+/** The device's time. It follows the wall, and can skip ahead, slow down or stand still. */
 object Clock {
     /** A thread's wait for a moment or a signal. */
     class Wait(
@@ -27,21 +29,35 @@ object Clock {
         val isOver get() = isSignalled() || nanos() >= deadline
     }
 
-    private class State(
-        val offset: Long,
-        val frozenAt: Long?,
-    )
+    /** It was [moment] at [wall]. */
+    private data class State(
+        val moment: Long,
+        val wall: Long,
+        val isFrozen: Boolean = false,
+        val slowUntil: Long = 0,
+    ) {
+        fun at(now: Long): Long {
+            val elapsed = if (isFrozen) 0 else now - wall
+            val slowStretch = maxOf(0, slowUntil - moment)
+            return moment + maxOf(elapsed / SLOWDOWN, elapsed - slowStretch * (SLOWDOWN - 1))
+        }
 
-    @Volatile private var state = State(0, null)
+        fun present() = System.nanoTime().let { copy(moment = at(it), wall = it) }
+    }
+
+    @Volatile private var state = System.nanoTime().let { State(it, it) }
 
     @Volatile private var epochOffset = 0L
     val waits = ConcurrentHashMap<Thread, Wait>()
+
+    /** A reading that overlaps a change of pace could otherwise be ahead of the next. */
+    private val latest = AtomicLong(Long.MIN_VALUE)
 
     init {
         rejoinCalendar()
     }
 
-    fun nanos(): Long = state.let { it.frozenAt ?: (System.nanoTime() + it.offset) }
+    fun nanos(): Long = latest.accumulateAndGet(state.at(System.nanoTime()), Math::max)
 
     fun millis() = nanos() / MILLISECOND
 
@@ -59,13 +75,18 @@ object Clock {
 
     @Synchronized
     fun skipTo(moment: Long) {
-        val gap = moment - nanos()
-        if (gap > 0) change(State(state.offset + gap, state.frozenAt?.plus(gap)))
+        if (moment > nanos()) change(state.present().let { it.copy(moment = maxOf(moment, it.moment)) })
     }
 
     @Synchronized
     fun setFrozen(frozen: Boolean) {
-        if (frozen != (state.frozenAt != null)) change(State(nanos() - System.nanoTime(), nanos().takeIf { frozen }))
+        if (frozen != state.isFrozen) change(state.present().copy(isFrozen = frozen))
+    }
+
+    /** Waiters are not told. A wait that ends too early is repeated, and none lasts longer than it would by the wall. */
+    @Synchronized
+    fun slowUntil(moment: Long) {
+        if (moment != state.slowUntil) state = state.present().copy(slowUntil = moment)
     }
 
     private fun change(next: State) {
@@ -79,7 +100,7 @@ object Clock {
         waits[thread] = wait
         try {
             if (wait.isOver) return
-            if (wait.deadline == NEVER || state.frozenAt != null) LockSupport.park() else LockSupport.parkNanos(wait.deadline - nanos())
+            if (wait.deadline == NEVER || state.isFrozen) LockSupport.park() else LockSupport.parkNanos(wait.deadline - nanos())
         } finally {
             waits.remove(thread)
         }

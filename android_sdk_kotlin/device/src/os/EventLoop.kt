@@ -34,6 +34,7 @@ class EventLoop {
 
     fun poll(timeoutMillis: Int) {
         checkAlive()
+        if (wantsFrame) pacer?.onFrameDue(frameTime)
         val next = minOf(frameTime, if (timeoutMillis < 0) NEVER else (Clock.millis() + timeoutMillis) * MILLISECOND)
         if (!isWoken && next > Clock.nanos()) {
             // A pending interrupt would turn the wait into a spin.

@@ -168,6 +168,7 @@ class AppProcess private constructor(
             JvmGlobals.restore()
             StrayFiles.remove()
             loader.statics.reset()
+            Clock.slowUntil(0)
             exits[info.packageName] = Exit(pid, exitReason)
             current = null
             isKilling = false

@@ -2,14 +2,12 @@ package espressogym.device.process
 
 import espressogym.device.os.Clock
 import espressogym.device.os.MILLISECOND
-import java.io.File
-import java.io.FileInputStream
-import java.io.IOException
 
 /** Tells whether the app's other threads still have something to do. */
 class BackgroundWork(
     private val process: AppProcess,
 ) {
+    private val kernel = KernelTasks(process)
     private var busySince = 0L
 
     /** The names of threads that outlasted our patience, such as a game loop. */
@@ -19,6 +17,8 @@ class BackgroundWork(
 
     // One thread may wake another and fall asleep between two looks, so calm must be seen twice.
     fun isBusy() = threads.any(::isBusy) || threads.any(::isBusy)
+
+    val hasRestlessThreads get() = restless.isNotEmpty()
 
     /** How long to leave busy threads alone. Looking costs them CPU, so long work is looked at seldom. */
     val pause get() = (if (busySince == 0L) 0 else (System.nanoTime() - busySince) / 8).coerceIn(MILLISECOND / 10, 4 * MILLISECOND)
@@ -49,41 +49,13 @@ class BackgroundWork(
         if (Clock.waits[thread]?.isOver == true) return true
         return when (thread.state) {
             Thread.State.BLOCKED -> true
-            Thread.State.RUNNABLE -> isOnCpu(thread) ?: true || !waitsForSocket(thread)
-            else -> isOnCpu(thread) ?: false
+            Thread.State.RUNNABLE -> !waitsForSocket(thread) || kernel.isOnCpu(thread) ?: true
+            else -> kernel.isOnCpu(thread) ?: false
         }
     }
 
     private fun waitsForSocket(thread: Thread) =
         thread.stackTrace.firstOrNull()?.let { it.isNativeMethod && it.className.startsWith("sun.nio.ch.") } == true
-
-    private val kernelTasks = HashMap<Thread, List<File>>()
-
-    /**
-     * A thread that was just woken still looks asleep to Java, but not to the kernel.
-     * Null where the kernel does not say.
-     */
-    private fun isOnCpu(thread: Thread): Boolean? {
-        if (thread !in kernelTasks) {
-            kernelTasks.keys.retainAll { it.isAlive }
-            kernelTasks[thread] = findTasks(thread)
-        }
-        return kernelTasks.getValue(thread).ifEmpty { return null }.any { read(it).substringAfterLast(") ").startsWith('R') }
-    }
-
-    /** The kernel knows a thread by the first 15 bytes of the name that it had when it started. */
-    private fun findTasks(thread: Thread): List<File> {
-        val tasks = File("/proc/self/task").listFiles().orEmpty().map { it.resolve("stat") }
-        val names = tasks.associateWith { read(it).substringAfter('(').substringBeforeLast(") ") }
-        return tasks.filter { names[it] == thread.name.take(15) }.ifEmpty { tasks.filter { names.getValue(it).startsWith("Thread-") } }
-    }
-
-    private fun read(file: File) =
-        try {
-            FileInputStream(file).use { String(it.readNBytes(48), Charsets.ISO_8859_1) }
-        } catch (_: IOException) {
-            ""
-        }
 
     private companion object {
         const val PATIENCE = 5000 * MILLISECOND

@@ -58,6 +58,7 @@ fun createAssetManager(
 }
 
 private const val PIXEL_BYTES_PER_COLLECTION = 192L shl 20
+private const val LARGE_BITMAP_BYTES = 1L shl 19
 private val pixelBytes = AtomicLong()
 
 /** The JVM cannot see how much native memory hangs on its small objects. */
@@ -66,7 +67,15 @@ fun countPixels(
     bitmap: Bitmap,
     @Suppress("UNUSED_PARAMETER") handle: Long,
 ) {
-    if (pixelBytes.addAndGet(4L * bitmap.width * bitmap.height) < PIXEL_BYTES_PER_COLLECTION) return
+    val bytes = 4L * bitmap.width * bitmap.height
+    if (bytes >= LARGE_BITMAP_BYTES) {
+        AppProcess.ofThisThread()?.own(bitmap) {
+            // What was decoded from resources is immutable, and the framework may have cached it.
+            if (it.isMutable) it.recycle()
+            if (it.isRecycled) pixelBytes.updateAndGet { total -> maxOf(0, total - bytes) }
+        }
+    }
+    if (pixelBytes.addAndGet(bytes) < PIXEL_BYTES_PER_COLLECTION) return
     pixelBytes.set(0)
     DeviceThreads.execute(System::gc)
 }

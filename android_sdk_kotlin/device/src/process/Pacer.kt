@@ -1,6 +1,7 @@
 package espressogym.device.process
 
 import espressogym.device.Device
+import espressogym.device.link.Before
 import espressogym.device.os.Clock
 import espressogym.device.os.EventLoop
 import espressogym.device.os.FRAME
@@ -40,11 +41,16 @@ class Pacer(
 
     @Volatile private var hurryUntil = 0L
 
+    @Volatile private var isFrameAwaited = false
+
+    private val isTestRunning get() = !isParked && process.instrumentation != null
+
     @Synchronized
     fun park(clock: LongPredicate?) {
         if (isParked) return
         isParked = true
         testClock = clock
+        Clock.slowUntil(0)
         pumpedAt = Clock.nanos()
         process.mainLoop?.wake()
     }
@@ -88,7 +94,7 @@ class Pacer(
         loop: EventLoop,
         deadline: Long,
     ): Long {
-        val request = settling ?: return followWall(deadline)
+        val request = settling ?: return followWall(loop, deadline)
         request.idleAtWall = System.nanoTime()
         request.busyTurns = 0
         if (!request.hasPumped) {
@@ -126,9 +132,12 @@ class Pacer(
     }
 
     @Synchronized
-    private fun followWall(deadline: Long): Long {
+    private fun followWall(
+        loop: EventLoop,
+        deadline: Long,
+    ): Long {
         Clock.setFrozen(Device.state.profile.freezesClock && (isParked || process.instrumentation == null))
-        if (!isParked && process.instrumentation != null) return hurryTest(deadline)
+        if (isTestRunning) return hurryTest(loop, deadline)
         if (testClock == null) return deadline
         if (Clock.nanos() - pumpedAt < FRAME) return minOf(deadline, pumpedAt + FRAME)
         pump()
@@ -138,6 +147,19 @@ class Pacer(
     /** A test has just done something, and will wait for the frames and short timers that follow. */
     fun onTestAction() {
         hurryUntil = maxOf(hurryUntil, Clock.nanos() + HURRY_HORIZON)
+        if (isTestRunning) Clock.slowUntil(hurryUntil)
+    }
+
+    /** A test has asked for a frame. Compose's then polls for it, so that no thread would ever be seen at rest. */
+    fun onFrameAwaited() {
+        if (isTestRunning) isFrameAwaited = true
+    }
+
+    /** The main thread has asked for a frame at [moment]. */
+    fun onFrameDue(moment: Long) {
+        if (!isFrameAwaited) return
+        isFrameAwaited = false
+        Clock.skipTo(moment)
     }
 
     /** A test's own sleep is skipped too, unless it may be waiting for a scheduler that follows the wall. */
@@ -151,11 +173,17 @@ class Pacer(
     }
 
     /** Skips a wait that every thread would sit out, but only so far that no timeout of the test's can expire. */
-    private fun hurryTest(deadline: Long): Long {
+    private fun hurryTest(
+        loop: EventLoop,
+        deadline: Long,
+    ): Long {
         val next = nextDeadline(deadline)
-        if (next > hurryUntil) return deadline
-        if (background.isBusy() || process.mainLoop!!.isWoken) return minOf(deadline, Clock.nanos() + MILLISECOND / 2)
-        Clock.skipTo(next)
+        val isHurried = next <= hurryUntil
+        // Tests count on short work being done within a short wait, which on a crowded host takes a slow clock.
+        Clock.slowUntil(if (isHurried && !background.hasRestlessThreads) hurryUntil else 0)
+        if (!isHurried) return deadline
+        if (background.isWorthWaitingFor() || background.hasRestlessThreads) return minOf(deadline, Clock.nanos() + MILLISECOND / 2)
+        if (!loop.isWoken) Clock.skipTo(next)
         return 0
     }
 
@@ -182,4 +210,12 @@ class Pacer(
         const val IDLE_PUMP = 250 * MILLISECOND
         const val STRETCH = 500 * MILLISECOND
     }
+}
+
+@Before("android.view.View.postOnAnimation")
+fun noteAwaitedFrame() {
+    AppProcess.current
+        ?.takeIf { it.mainThread !== Thread.currentThread() }
+        ?.pacer
+        ?.onFrameAwaited()
 }
