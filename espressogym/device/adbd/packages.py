@@ -24,6 +24,8 @@ class Package:
     instrumentations: list[list[str]]
     apk: Path
     classpath: list[Path]
+    # Once it has run tests: the classes that those loaded, for the JVM to load ahead.
+    class_listing: Path
     granted: set[str] = field(default_factory=set)
 
     @property
@@ -51,7 +53,10 @@ def load_package(cache: Path, sha256: str) -> Package:
     facts = cache / "manifests" / f"{sha256}.json"
     if not facts.is_file():
         write_atomically(facts, json.dumps(_read_manifest(apk)).encode())
-    return Package(**json.loads(facts.read_bytes()), apk=apk, classpath=classpath)
+    listing = facts.with_suffix(".classes")
+    return Package(
+        **json.loads(facts.read_bytes()), apk=apk, classpath=classpath, class_listing=listing
+    )
 
 
 def _read_manifest(apk: Path) -> dict[str, Any]:

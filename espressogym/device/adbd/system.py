@@ -7,10 +7,10 @@ from pathlib import Path
 
 from espressogym.device.adbd.config import DaemonConfig
 from espressogym.device.adbd.filesystem import Filesystem
-from espressogym.device.adbd.jvm import Jvm, JvmUnavailable
+from espressogym.device.adbd.jvm import HUNG_SECONDS, Jvm, JvmUnavailable
 from espressogym.device.adbd.logbuffer import LogBuffer
 from espressogym.device.adbd.packages import Package
-from espressogym.device.adbd.streams import discard
+from espressogym.device.adbd.streams import Capture, discard
 from espressogym.device.fixed_settings import FIXED_SETTINGS
 from espressogym.spec.files import write_atomically
 
@@ -55,7 +55,19 @@ class System:
         self.packages[package.name] = package
         self.files.mounts[package.device_path] = package.apk
         self.files.make_folder(f"/data/data/{package.name}", parents=True)
+        with suppress(FileNotFoundError):
+            listing = package.class_listing.read_bytes()
+            write_atomically(self._shared / f"{package.name}.classes", listing)
         await self.publish()
+
+    async def remember_classes(self, name: str) -> None:
+        """After a package's first tests, so that its next device starts sooner."""
+        package = self.packages.get(name)
+        if package and not package.class_listing.exists():
+            listing = Capture()
+            with suppress(JvmUnavailable, OSError):
+                await self.jvm.run(["espressogym", "classes"], listing.write, discard, HUNG_SECONDS)
+                write_atomically(package.class_listing, bytes(listing.data))
 
     async def uninstall(self, package: Package, *, keep_data: bool) -> None:
         await self.force_stop(package.name)

@@ -105,6 +105,20 @@ def test_what_the_device_lacks_is_named(app, button, lack):
     assert f"E EspressoGym: NEEDS_EMULATOR {lack}" in app.shell("logcat -d")
 
 
+def test_a_second_device_loads_ahead_the_classes_that_the_first_needed(boot, workbench, settings):
+    listing = settings.cache_dir / f"manifests/{workbench.test.file.sha256}.classes"
+    listing.unlink(missing_ok=True)
+    for _ in range(2):
+        embedded, phone = boot()
+        with embedded:
+            arguments = {"class": f"{phone.package}.InstrumentationTest#testApkHasItsOwnAssets"}
+            assert run_instrumentation(phone.device, workbench, arguments, 120).passed
+            loaded = phone.shell("cmd espressogym classes").split()
+        assert f"{phone.package}.InstrumentationTest" in listing.read_text().split()
+        listing.write_text(f"{phone.package}.Touch\n{listing.read_text()}\nno.such.Class")
+    assert f"{phone.package}.Touch" in loaded
+
+
 def test_instrumented_code_gets_automation_assets_and_media(phone, workbench):
     report = run_instrumentation(phone.device, workbench, {}, 120)
     failed = {test.method: test.stack for test in report.tests if test.status != Status.PASSED}

@@ -2,6 +2,7 @@ package espressogym.device.commands
 
 import espressogym.device.host.Terminal
 import espressogym.device.os.MILLISECOND
+import espressogym.device.process.AppCode
 import espressogym.device.window.Compositor
 
 private const val MAX_WAIT_MILLIS = 60_000
@@ -21,6 +22,10 @@ fun extras(
 
         "screencap" -> {
             screencap(words, terminal, Compositor.Size(upTo(MAX_SIDE), upTo(MAX_SIDE)))
+        }
+
+        "classes" -> {
+            terminal.print(AppCode.classNames().joinToString("\n"))
         }
 
         else -> {

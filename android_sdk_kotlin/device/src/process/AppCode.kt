@@ -17,7 +17,26 @@ object AppCode {
         val classpath = packages.flatMap { Device.state.packageNamed(it)!!.classpath }.distinct()
         loaded?.takeIf { it.classpath == classpath && it.isReusable }?.let { return it }
         loaded?.close()
-        return AppClassLoader(classpath).also { loaded = it }
+        val loader = AppClassLoader(classpath).also { loaded = it }
+        DeviceThreads.execute { loadAhead(loader, Device.folder.resolve("${packages.first()}.classes")) }
+        return loader
+    }
+
+    /** In the order of loading. None if the next loader could not be kept for having them. */
+    fun classNames() =
+        loaded
+            ?.takeIf { it.isReusable }
+            ?.statics
+            ?.definedClasses
+            .orEmpty()
+            .map { it.name }
+
+    /** Loads on another core what an earlier start of this app needed. No initializer runs, so the app cannot tell. */
+    private fun loadAhead(
+        loader: AppClassLoader,
+        listing: File,
+    ) {
+        runCatching { listing.forEachLine { name -> if (loader === loaded) loader.loadClass(name) } }
     }
 }
 

@@ -40,12 +40,15 @@ async def am(process: Process) -> int:
 
 
 async def _instrument(process: Process) -> int:
-    io = process.io
+    io, system = process.io, process.system
     try:
-        return await process.system.jvm.run(["am", *process.arguments], io.stdout, io.stderr, None)
+        status = await system.jvm.run(["am", *process.arguments], io.stdout, io.stderr, None)
     except JvmUnavailable as error:
         await process.print("INSTRUMENTATION_ABORTED: System has crashed.")
         raise CommandError(f"The JVM is gone: {error}") from None
+    if status == 0 and "-w" in process.arguments:
+        await system.remember_classes(process.arguments[-1].partition("/")[0])
+    return status
 
 
 async def _ask_into_file(process: Process, arguments: list[str], name: str) -> tuple[int, bool]:
