@@ -103,7 +103,7 @@ def build(
 
 
 def qualify(
-    path: Annotated[Path, typer.Argument(help="A case config, or a bundle to add receipts to.")],
+    path: Annotated[Path, typer.Argument(help="A case config, or a bundle to judge again.")],
     serials: SerialsOption = None,
     trust: TrustOption = None,
 ) -> None:
@@ -115,7 +115,9 @@ def qualify(
     settings = load_settings(trust=trust)
     if path.is_dir():
         bundle, verdicts = stages.qualify_bundle(path, settings, serials or ())
-        print(f"Bundle: {bundle.folder}")
+        print(
+            f"Bundle: {bundle.folder}" if bundle else "No case passed, so there is no new bundle."
+        )
     else:
         verdict = stages.qualify_config(path, settings, serials or ())
         verdicts = {verdict.case.id: verdict.rejection}

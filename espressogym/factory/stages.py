@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from espressogym.catalog.checkout import Source
@@ -21,7 +20,7 @@ from espressogym.spec.label import Label
 from espressogym.spec.reasons import Rejection
 from espressogym.spec.settings import Settings
 from espressogym.store.blobs import BlobStore
-from espressogym.store.bundles import Bundle, write_bundle
+from espressogym.store.bundles import Bundle, BundledCase, write_bundle
 from espressogym.store.cases import open_case
 
 log = logging.getLogger(__name__)
@@ -61,8 +60,8 @@ def qualify_config(config_path: Path, settings: Settings, serials: Sequence[str]
 
 def qualify_bundle(
     folder: Path, settings: Settings, serials: Sequence[str]
-) -> tuple[Bundle, dict[str, Rejection | None]]:
-    """A bundle never changes, so its cases and the new receipts make a new one beside it."""
+) -> tuple[Bundle | None, dict[str, Rejection | None]]:
+    """A bundle never changes, so the cases that pass, if any, make a new one beside it."""
     bundle, store = Bundle(folder), BlobStore(settings)
     bundle.verify()
     bundle.unpack(bundle.blobs(), store)
@@ -71,13 +70,21 @@ def qualify_bundle(
     with DevicePool.attached_or_embedded(serials, 1, settings) as pool:
         for case_id in bundle.manifest.cases:
             log.info("Qualifying %s", case_id)
-            stored = bundle.bundled(case_id)
             verdict = _qualify(bundle.config_path(case_id), everyone, pool, settings)
-            devices = {receipt.device for receipt in verdict.receipts}
-            kept = (r for r in stored.receipts if r.device not in devices or verdict.rejection)
-            cases.append(replace(stored, receipts=(*kept, *verdict.receipts)))
             verdicts[case_id] = verdict.rejection
+            if not verdict.rejection:
+                cases.append(_requalified(bundle.bundled(case_id), verdict))
+    if not cases:
+        return None, verdicts
     return write_bundle(bundle.folder.parent, bundle.manifest.provenance, cases, store), verdicts
+
+
+def _requalified(stored: BundledCase, verdict: Qualification) -> BundledCase:
+    """Other devices' receipts hold only while the gates have not narrowed the case further."""
+    device, digest = verdict.receipts[0].device, verdict.case.digest()
+    kept = tuple(r for r in stored.receipts if r.device != device and r.case_sha256 == digest)
+    trace = (stored.trace if kept else None) or verdict.trace
+    return BundledCase(verdict.case, kept + verdict.receipts, trace, stored.mapping)
 
 
 def _qualify(
