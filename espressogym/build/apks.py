@@ -29,22 +29,18 @@ if TYPE_CHECKING:
 MAX_ATTEMPTS = 40
 
 
-def build_tests(root: Path, test_files: Iterable[Path], settings: Settings) -> BuildResult:
-    with ProjectBuilder(root, settings) as builder:
-        return builder.build(test_files)
-
-
 class ProjectBuilder:
     """Builds in place, so `root` must lie in a working copy. Use it from one thread.
 
     A failed build is a result. Only a fault of this machine's toolchain raises.
+    `own_home` takes the place of the Gradle home that projects share.
     """
 
-    def __init__(self, root: Path, settings: Settings) -> None:
+    def __init__(self, root: Path, settings: Settings, own_home: Path | None = None) -> None:
         self._root = root.resolve()
         self._settings = settings
         self._tree = BuildTree(self._root)
-        self._runner = ProjectRunner(self._root, self._tree, settings)
+        self._runner = ProjectRunner(self._root, self._tree, settings, own_home)
         self._memory = RecipeMemory(self._root, self._tree, settings)
         self._recipe = self._memory.recall() or first_recipe(self._root, settings)
         self._site = Site(self._root, self._tree, self._recipe, self._runner)

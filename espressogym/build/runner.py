@@ -56,18 +56,16 @@ class Attempt:
 class ProjectRunner:
     """Keeps its daemon for as long as the recipe's tools stay the same."""
 
-    def __init__(self, root: Path, tree: BuildTree, settings: Settings) -> None:
+    def __init__(
+        self, root: Path, tree: BuildTree, settings: Settings, own_home: Path | None = None
+    ) -> None:
         self.sdk: AndroidSdk | None = None
         self._root = root
         self._tree = tree
         self._settings = settings
         self._scratch = tempfile.TemporaryDirectory(prefix="espressogym-build-")
         self._exchange = Path(self._scratch.name).resolve()
-        self._home = (
-            self._exchange / "gradle-home"
-            if settings.isolate_builds
-            else settings.cache_dir / "gradle" / "projects"
-        )
+        self._home = own_home or settings.cache_dir / "gradle" / "projects"
         self._session: GradleSession | None = None
         self._sdk_parts: object = None
 

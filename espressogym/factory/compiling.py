@@ -18,7 +18,6 @@ from espressogym.spec.label import Label
 from espressogym.spec.manifest import EpisodeMapping
 from espressogym.spec.reasons import Reason, Rejection
 from espressogym.spec.record import Record
-from espressogym.spec.settings import Settings
 from espressogym.store.blobs import BlobStore
 
 log = logging.getLogger(__name__)
@@ -75,10 +74,10 @@ class Compiler:
         self._rejections: dict[str, Rejection] = {}
         self._failure: BuildFailure | None = None
 
-    def compile(self, copy: WorkingCopy, gradle_root: str, settings: Settings) -> Compilation:
+    def compile(self, copy: WorkingCopy, builder: ProjectBuilder, store: BlobStore) -> Compilation:
         repairs: dict[str, None] = {}
         toolchain = None
-        with ProjectBuilder(copy.root / gradle_root, settings) as builder:
+        with builder:
             while self._write(copy):
                 log.info("Building %d cases", len(self._pending))
                 result = builder.build([copy.root / path for path in self.files])
@@ -93,7 +92,7 @@ class Compiler:
             mappings=self._mappings,
             repairs=tuple(repairs),
             toolchain=toolchain,
-            patch=copy.store_changes(BlobStore(settings)),
+            patch=copy.store_changes(store),
             failure=self._failure,
         )
 

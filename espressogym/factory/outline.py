@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from espressogym.build.apks import ProjectBuilder
 from espressogym.build.result import BuildFailure
 from espressogym.catalog.checkout import Source
 from espressogym.factory.workspace import open_workspace
@@ -27,7 +26,7 @@ def outline(location: str, settings: Settings) -> Iterator[Variant | str]:
         open_workspace(Source(location), Path(scratch).resolve(), settings, ()) as workspace,
     ):
         for root in map(Path.as_posix, workspace.roots):
-            with ProjectBuilder(workspace.copy.root / root, settings) as builder:
+            with workspace.builder(root) as builder:
                 modules = builder.outline()
             if isinstance(modules, BuildFailure):
                 yield f"{Path(workspace.source.name, root)} cannot be read. {modules.message}"

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
+from espressogym.build.apks import ProjectBuilder
 from espressogym.build.projects import find_gradle_roots
 from espressogym.catalog.checkout import Checkout, Source, check_out
 from espressogym.factory.compiling import Compilation, Compiler, Labelled, marked_sources
@@ -25,6 +27,8 @@ from espressogym.store.blobs import BlobStore
 from espressogym.toolchain.locks import locked
 
 log = logging.getLogger(__name__)
+
+_GRADLE_HOME = "gradle-home"
 
 
 @dataclass
@@ -64,6 +68,13 @@ class Workspace:
     def tests_under(self, root: str | None) -> list[AnalysedTest]:
         return self._chosen[root]
 
+    def builder(self, root: str) -> ProjectBuilder:
+        """Through a shared Gradle home, a stranger's build could tamper with every later one."""
+        wanted = self.settings.isolate_builds
+        is_isolated = self.source.is_url if wanted is None else wanted
+        own_home = self.folder / _GRADLE_HOME if is_isolated else None
+        return ProjectBuilder(self.copy.root / root, self.settings, own_home)
+
     def compile(
         self, root: str, labelled: Sequence[Labelled], ledger: Ledger
     ) -> tuple[Compilation, float]:
@@ -72,11 +83,11 @@ class Workspace:
         compiler = Compiler(self.project, labelled)
         files_sha256 = self.checkout.origin.files_sha256
         key = stage_key("build", files_sha256, root, labels, repr(compiler.files))
-        known = ledger.recall("build", key, Compilation)
-        if known and known[0].is_held_by(BlobStore(self.settings)):
+        known, store = ledger.recall("build", key, Compilation), BlobStore(self.settings)
+        if known and known[0].is_held_by(store):
             self._accept(labelled, known[0])
             return known
-        compilation = compiler.compile(self.copy, root, self.settings)
+        compilation = compiler.compile(self.copy, self.builder(root), store)
         self._accept(labelled, compilation)
         self.copy.commit_markers(marked_sources(list(self._accepted.values())))
         # The cause of a failure may lie outside the key: the network, the SDK, the memory.
@@ -142,7 +153,12 @@ def open_workspace(
     folder.mkdir(parents=True, exist_ok=True)
     with locked(folder / ".lock", f"Waiting for another run on {source.identity}"):
         remove_partials(folder)
-        yield Workspace(source, folder, check_out(source, folder, out), settings, only)
+        try:
+            yield Workspace(source, folder, check_out(source, folder, out), settings, only)
+        finally:
+            # A gigabyte a repository. The signing key stays, so that a phone takes the next build.
+            for bulk in ("caches", "wrapper"):
+                shutil.rmtree(folder / _GRADLE_HOME / bulk, ignore_errors=True)
 
 
 def _no_gradle_project(source: Source) -> EspressoGymError:

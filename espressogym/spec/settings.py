@@ -37,8 +37,8 @@ class Settings(BaseSettings):
     build_slots: int = Field(default_factory=lambda: max(1, (os.cpu_count() or 2) // 4), ge=1)
     build_timeout_seconds: float = Field(default=3600, gt=0)
     build_memory_mb: int = Field(default=4096, ge=512)
-    # Gives each project a Gradle home of its own, so that none can tamper with another's build.
-    isolate_builds: bool = False
+    # Whether each source gets a Gradle home of its own. If unset, those given by URL do.
+    isolate_builds: bool | None = None
     # A postgresql:// URL, in place of the SQLite file in --out.
     ledger_url: SecretStr | None = None
     device: DeviceProfile = DeviceProfile()

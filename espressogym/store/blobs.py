@@ -64,7 +64,3 @@ class BlobStore:
         content = self.path(apk.companion).read_bytes()
         if not pointer.is_file() or pointer.read_bytes() != content:
             write_atomically(pointer, content)
-
-    def companion_of(self, apk_sha256: str) -> Companion | None:
-        pointer = self._companions / f"{apk_sha256}.json"
-        return Companion.read(pointer) if pointer.is_file() else None

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from espressogym.build.apks import build_tests
+from espressogym.build.apks import ProjectBuilder
 from espressogym.toolchain.gradle import DEFAULT_GRADLE, ensure_gradle
 from tests.build.awkward_project import MANIFEST, write_files
 
@@ -64,11 +64,8 @@ def test_the_build_goes_on_without_them(tmp_path, settings, dead_host):
     with zipfile.ZipFile(tmp_path / "vendored/kept/here/1/here-1.jar", "w") as jar:
         jar.writestr("kept.txt", "")
 
-    result = build_tests(
-        tmp_path,
-        [tmp_path / "src/androidTest/java/StrandedTest.java"],
-        settings.model_copy(update={"maven_mirror": None}),
-    )
+    with ProjectBuilder(tmp_path, settings.model_copy(update={"maven_mirror": None})) as builder:
+        result = builder.build([tmp_path / "src/androidTest/java/StrandedTest.java"])
 
     assert [module.failure for module in result.modules] == [None]
     assert list(map(str, result.repairs)) == [

@@ -53,7 +53,7 @@ def shopping(sample_case, store):
 def probe(shopping, store, settings, tmp_path_factory):
     """The Views sample, with fixtures/Probe.java added to its tests."""
     folder = tmp_path_factory.mktemp("probe")
-    jars = [store.companion_of(apk.file.sha256).classpath for apk in shopping.apks]
+    jars = [Companion.read(store.path(apk.companion)).classpath for apk in shopping.apks]
     classpath = [ensure_platform(35, settings) / "android.jar", *map(store.path, jars[0] + jars[1])]
     javac = [ensure_jdk(21, settings) / "bin/javac", "--release", "11", "-proc:none", "-d", folder]
     source = Path(__file__).parent / "fixtures/Probe.java"

@@ -54,7 +54,7 @@ def test_a_copy_under_any_name_opens_with_an_empty_cache(bundle, tmp_path, host)
     assert len(Bundle(copy).verify()) == 3
     case = open_case(copy / "cases/case1/case.json", BlobStore(host))
     assert BlobStore(host).holds(case.instrumentation)
-    assert BlobStore(host).companion_of(case.instrumentation.app.file.sha256)
+    assert (host.cache_dir / f"companions/{case.instrumentation.app.file.sha256}.json").is_file()
 
 
 def test_the_notice_gives_the_licence_and_the_corresponding_source(tmp_path, store):

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 from PIL import Image
 
-from espressogym.build.apks import build_tests
+from espressogym.build.apks import ProjectBuilder
 from espressogym.device.adb import connect
 from espressogym.device.baseline import RESTORE_BASELINE
 from espressogym.device.embedded import EmbeddedDevice
@@ -72,7 +72,8 @@ def workbench(settings, tmp_path_factory):
         root = shutil.copytree(samples, tmp_path_factory.mktemp("workbench") / "samples")
         subprocess.run(["git", "init", "-q", root], check=True)
         tests = list(root.glob("workbench/src/androidTest/**/*.java"))
-        (module,) = build_tests(root, tests, settings).modules
+        with ProjectBuilder(root, settings) as builder:
+            (module,) = builder.build(tests).modules
         assert module.instrumentation, module.failure
         module.instrumentation.write(built)
     return Instrumentation.read(built)
