@@ -122,5 +122,5 @@ def test_a_second_device_loads_ahead_the_classes_that_the_first_needed(boot, wor
 def test_instrumented_code_gets_automation_assets_and_media(phone, workbench):
     report = run_instrumentation(phone.device, workbench, {}, 120)
     failed = {test.method: test.stack for test in report.tests if test.status != Status.PASSED}
-    assert (len(report.tests), list(failed)) == (5, ["needsNativeCode"]), failed
+    assert (len(report.tests), list(failed)) == (6, ["needsNativeCode"]), failed
     assert failed["needsNativeCode"].startswith("NEEDS_EMULATOR JNI")

@@ -17,7 +17,7 @@ import java.util.concurrent.locks.LockSupport
 
 const val MILLISECOND = 1_000_000L
 const val NEVER = Long.MAX_VALUE
-private val SLOWDOWN = Integer.getInteger("slow", 10)
+private const val SLOWDOWN = 10
 
 /** The device's time. It follows the wall, and can skip ahead, slow down or stand still. */
 object Clock {

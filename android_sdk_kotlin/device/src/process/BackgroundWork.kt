@@ -15,9 +15,6 @@ class BackgroundWork(
 
     private val threads get() = process.threads().filter { it !== process.mainThread }
 
-    // One thread may wake another and fall asleep between two looks, so calm must be seen twice.
-    fun isBusy() = threads.any(::isBusy) || threads.any(::isBusy)
-
     val hasRestlessThreads get() = restless.isNotEmpty()
 
     /** How long to leave busy threads alone. Looking costs them CPU, so long work is looked at seldom. */
@@ -33,24 +30,26 @@ class BackgroundWork(
     }
 
     fun isWorthWaitingFor(): Boolean {
-        val busy = if (isBusy()) threads.filter(::isBusy).mapTo(HashSet()) { it.name } else null
-        if (busy?.isEmpty() == true) return true
-        restless.retainAll(busy.orEmpty())
-        if (busy == null || restless.containsAll(busy)) {
+        restless.retainAll { name -> isAnyBusy { it.name == name } }
+        if (!isAnyBusy { it.name !in restless }) {
             busySince = 0
             return false
         }
         if (busySince == 0L) busySince = System.nanoTime()
-        if (System.nanoTime() - busySince > PATIENCE) restless.addAll(busy)
+        if (System.nanoTime() - busySince > PATIENCE) threads.filter { isAnyBusy(it::equals) }.mapTo(restless) { it.name }
         return true
     }
 
-    private fun isBusy(thread: Thread): Boolean {
+    // One thread may wake another and fall asleep between two looks, so calm must be seen twice.
+    private fun isAnyBusy(counts: (Thread) -> Boolean) =
+        (1..2).any { threads.filter(counts).let { some -> some.any(::looksBusy) || kernel.isAnyOnCpu(some) } }
+
+    private fun looksBusy(thread: Thread): Boolean {
         if (Clock.waits[thread]?.isOver == true) return true
         return when (thread.state) {
             Thread.State.BLOCKED -> true
-            Thread.State.RUNNABLE -> !waitsForSocket(thread) || kernel.isOnCpu(thread) ?: true
-            else -> kernel.isOnCpu(thread) ?: false
+            Thread.State.RUNNABLE -> !waitsForSocket(thread) || !kernel.knows(thread)
+            else -> false
         }
     }
 

@@ -33,9 +33,13 @@ class KernelTasks(
     private val byId = HashMap<String, Task>()
     private val byThread = HashMap<Thread, List<Task>>()
 
-    /** Null where the kernel does not say. Ask only of a thread that has run: until then it bears its parent's name. */
-    fun isOnCpu(thread: Thread): Boolean? =
-        byThread.getOrPut(thread) { find(thread) }.ifEmpty { return null }.any { it.stat().substringAfterLast(") ").startsWith('R') }
+    fun knows(thread: Thread) = tasksOf(thread).isNotEmpty()
+
+    fun isAnyOnCpu(threads: List<Thread>) =
+        threads.flatMapTo(HashSet(), ::tasksOf).any { it.stat().substringAfterLast(") ").startsWith('R') }
+
+    /** Only for a thread that has run: until then, its task bears the name of its parent. */
+    private fun tasksOf(thread: Thread) = byThread.getOrPut(thread) { find(thread) }
 
     /** The kernel knows a thread by the first 15 bytes of the name that it had when it started. */
     private fun find(thread: Thread): List<Task> {

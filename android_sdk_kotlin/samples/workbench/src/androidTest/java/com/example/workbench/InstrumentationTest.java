@@ -1,6 +1,7 @@
 package com.example.workbench;
 
 import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
 
 import android.app.Instrumentation;
@@ -9,16 +10,21 @@ import android.content.ContentResolver;
 import android.content.ContentValues;
 import android.content.Intent;
 import android.net.Uri;
+import android.os.Handler;
+import android.os.Looper;
 import android.os.ParcelFileDescriptor;
 import android.provider.MediaStore;
+import android.view.KeyEvent;
 import android.view.accessibility.AccessibilityNodeInfo;
 import androidx.test.platform.app.InstrumentationRegistry;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Scanner;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.Test;
 
 /** What instrumented code may ask of the device. */
@@ -31,6 +37,19 @@ public class InstrumentationTest {
         UiAutomation automation = instrumentation.getUiAutomation();
         assertTrue(texts(automation.getRootInActiveWindow()).contains("Pad"));
         assertEquals(instrumentation.getTargetContext().getResources().getDisplayMetrics().widthPixels, automation.takeScreenshot().getWidth());
+    }
+
+    @Test
+    public void slowWorkAfterAnActionOutrunsAShortTimer() {
+        instrumentation.startActivitySync(new Intent(instrumentation.getTargetContext(), Touch.class).addFlags(Intent.FLAG_ACTIVITY_NEW_TASK));
+        instrumentation.sendKeyDownUpSync(KeyEvent.KEYCODE_A);
+        AtomicBoolean hasFired = new AtomicBoolean();
+        new Handler(Looper.getMainLooper()).postDelayed(() -> hasFired.set(true), 300);
+        // This clock is the host's own.
+        Clock wall = Clock.systemUTC();
+        for (long end = wall.millis() + 500; wall.millis() < end; ) {
+            assertFalse(hasFired.get());
+        }
     }
 
     @Test
