@@ -6,7 +6,7 @@ from typing import NoReturn
 from espressogym.qualify.bench import Bench, changed
 from espressogym.qualify.episode import Episode, Facts
 from espressogym.qualify.failures import GateFailed, Narrowed
-from espressogym.qualify.gates.solvable import play_original, run_test
+from espressogym.qualify.gates.solvable import play_original, requested_permissions, run_test
 from espressogym.spec.case import Checkpoint, Policy
 from espressogym.spec.reasons import Reason
 
@@ -55,7 +55,9 @@ def order(bench: Bench) -> str:
     others.sort(key=lambda each: each.program.class_name != bench.case.program.class_name)
     others = others[:_MOST_NEIGHBOURS]
     for other in reversed(others):
-        run_test(bench, other, other.program.untouched_method)
+        # One that stops at a prompt leaves nothing behind, and Espresso waits 30 s to say so.
+        permitted = other.model_copy(update={"permissions": requested_permissions(bench)})
+        run_test(bench, permitted, other.program.untouched_method)
     names = " and ".join(each.test.method for each in others)
     if others:
         try:
