@@ -93,6 +93,14 @@ def test_an_absence_that_comes_about_in_another_way_earns_nothing(sample_case, s
         assert env.end().success is False
 
 
+def test_a_wrong_pass_two_taps_off_the_path_is_found(bundled):
+    assert "text: Sent" in bundled("weakTwoTapsAway").case.terminal.anchor.shows
+
+
+def test_a_case_that_only_a_screen_judges_has_no_second_solution(outcome):
+    assert outcome("unsoundAnchor")["code"] == "PASSES_SHORTCUT"
+
+
 def test_a_value_that_nothing_checks_leaves_the_goal(bundled):
     assert bundled("weakUntilReworded").case.goal == "Send the message any text (or none)."
 

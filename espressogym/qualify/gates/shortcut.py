@@ -1,4 +1,4 @@
-"""Looks one gesture off the golden path for a pass that was not earned."""
+"""Looks off the golden path for a pass that was not earned."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -6,11 +6,13 @@ from dataclasses import dataclass
 
 from espressogym.control.act import launch
 from espressogym.control.targets import find, tap_on, target_of
-from espressogym.qualify.bench import Bench
+from espressogym.qualify.bench import Bench, changed
 from espressogym.qualify.episode import Episode, Move, Pass
 from espressogym.qualify.failures import GateFailed
 from espressogym.qualify.narrowing import narrow, narrow_by_screen
+from espressogym.qualify.walks import passing_walks
 from espressogym.qualify.words import states
+from espressogym.runtime.results import HealthKind
 from espressogym.runtime.screen import Element, Screen
 from espressogym.spec.reasons import Reason
 from espressogym.spec.trace import BACK, HOME, Gesture, Step
@@ -39,6 +41,12 @@ def shortcut(bench: Bench) -> str:
         _try(bench, probe)
     _try_reopening(bench)
     _demand_a_presence(bench)
+    _demand_the_way_out(bench)
+    for after, steps, wrong in passing_walks(bench):
+        detail = (
+            f"The terminal passes on `{', '.join(map(str, steps))}` after {after} golden moves."
+        )
+        _refuse(bench, _Probe(after, tuple(steps)), wrong, detail)
     return f"None passed. Typings: {len(typings)}. Taps and keys: {len(probes) - len(typings)}."
 
 
@@ -125,6 +133,13 @@ def _demand_a_presence(bench: Bench) -> None:
         narrow_by_screen(bench, Pass(unchanged, frozenset()), weakness)
 
 
+def _demand_the_way_out(bench: Bench) -> None:
+    """Outside the app no screen tells one way of leaving from another, but a checkpoint may."""
+    if bench.case.terminal.outside_app:
+        weakness = GateFailed("The terminal passes outside the app.", Reason.PASSES_SHORTCUT)
+        narrow(bench, Pass(frozenset(), frozenset()), weakness)
+
+
 def _refuse(bench: Bench, probe: _Probe, wrong: Pass, detail: str) -> None:
     weakness = GateFailed(detail, Reason.PASSES_SHORTCUT)
     narrow_by_screen(bench, wrong, weakness)
@@ -132,9 +147,21 @@ def _refuse(bench: Bench, probe: _Probe, wrong: Pass, detail: str) -> None:
     entered = _entered(bench, probe.after) | {step.gesture.text for step in probe.steps}
     skips = any(text not in entered and states(bench.case.goal, text) for text in bench.typed)
     # Outside the app there is no screen to compare, and every way of leaving looks like the task.
-    if skips or bench.case.terminal.outside_app or probe.steps[0].gesture == HOME:
+    has_left = bench.case.terminal.outside_app or probe.steps[0].gesture == HOME
+    if skips or has_left or _rests_on_its_anchor(bench):
         narrow(bench, wrong, weakness)
         raise weakness
+
+
+def _rests_on_its_anchor(bench: Bench) -> bool:
+    """If the test's own check holds from the start, nothing shows that another way did the task."""
+    terminal = bench.case.terminal
+    if terminal.anchor is None:
+        return False
+    with bench.episode(changed(bench.case, terminal, anchor=None)) as episode:
+        episode.excused = episode.env.health.kind is HealthKind.SOLVED_AT_START
+        return episode.excused or episode.conclude() is not None
+    return False
 
 
 def _typings(bench: Bench) -> Iterator[_Probe]:

@@ -9,8 +9,10 @@ import static androidx.test.espresso.assertion.ViewAssertions.matches;
 import static androidx.test.espresso.matcher.RootMatchers.isDialog;
 import static androidx.test.espresso.matcher.ViewMatchers.isChecked;
 import static androidx.test.espresso.matcher.ViewMatchers.isDisplayed;
+import static androidx.test.espresso.matcher.ViewMatchers.isNotChecked;
 import static androidx.test.espresso.matcher.ViewMatchers.withId;
 import static androidx.test.espresso.matcher.ViewMatchers.withText;
+import static org.hamcrest.Matchers.not;
 import static org.junit.Assert.assertEquals;
 
 import androidx.test.ext.junit.rules.ActivityScenarioRule;
@@ -21,7 +23,7 @@ import org.junit.Rule;
 import org.junit.Test;
 import org.junit.runner.RunWith;
 
-/** Tests that narrowing saves. */
+/** Tests that narrowing saves, and one that it seems to. */
 @RunWith(AndroidJUnit4.class)
 public class WeakTest {
     @Rule
@@ -71,6 +73,31 @@ public class WeakTest {
         Trainer.checkpoint("sent");
         onView(withText("Hello")).check(doesNotExist());
         onView(isChecked()).check(doesNotExist());
+    }
+
+    /** Previewing and unticking would do, which only a random walk comes upon. */
+    @TrainerCase(value = "mailer.weak-two-taps-away", goal = "Send the message.")
+    @Test
+    public void weakTwoTapsAway() {
+        onView(withId(R.id.message)).perform(replaceText("Hello"));
+        onView(withId(R.id.urgent)).perform(click());
+        Trainer.start();
+        onView(withId(R.id.send)).perform(click());
+        Trainer.checkpoint("sent");
+        onView(withId(R.id.status)).check(matches(not(withText("Ready"))));
+        onView(withId(R.id.message)).check(matches(withText("")));
+        onView(withId(R.id.urgent)).check(matches(isNotChecked()));
+    }
+
+    /** Its check holds from the start, and Back gives the same screen as the task does. */
+    @TrainerCase(value = "mailer.unsound-anchor", goal = "Choose \"Close\".")
+    @Test
+    public void unsoundAnchor() {
+        onView(withId(R.id.help)).perform(click());
+        Trainer.start();
+        onView(withText("Close")).perform(click());
+        Trainer.checkpoint("unsent");
+        assertEquals(0, Outbox.sent.size());
     }
 
     /** It ends where it began. */
