@@ -41,6 +41,13 @@ def test_a_row_is_touched_beside_the_control_at_its_centre():
     assert SHOP.screen.element_at(at) is SHOP.elements[4].node
 
 
+def test_a_row_is_touched_beside_a_slider_that_is_not_clickable():
+    slider = node("SeekBar", (400, 0, 600, 200), state="3")
+    seen = observe(node("LinearLayout", (0, 0, 1000, 200), slider, text="Row", flags="clickable"))
+    x, _ = gesture_of(Action(kind="tap", element=0), seen).at
+    assert not 400 <= x <= 600
+
+
 def test_a_scroll_shows_what_lies_that_way_and_a_swipe_moves_the_finger():
     scroll = gesture_of(Action(kind="scroll", direction="down"), SHOP)
     swipe = gesture_of(Action(kind="swipe", direction="down"), SHOP)
