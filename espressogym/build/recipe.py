@@ -37,6 +37,8 @@ class Recipe(BaseModel):
     other_jdks: list[int] = []
     api_levels: list[int]
     build_tools: list[str]
+    # Class.method of Android's hidden API, which the stand-in SDK must not show.
+    hidden_methods: list[str] = []
     # Gradle properties.
     properties: dict[str, str] = {}
     # From a group:name:version that is not served to one that is.

@@ -158,7 +158,9 @@ class ProjectRunner:
 
     def _session_for(self, recipe: Recipe) -> GradleSession:
         settings = self._settings
-        self.sdk = ensure_sdk(recipe.api_levels, recipe.build_tools, settings)
+        self.sdk = ensure_sdk(
+            recipe.api_levels, recipe.build_tools, settings, recipe.hidden_methods
+        )
         opens = [f"jdk.compiler/com.sun.tools.javac.{name}=ALL-UNNAMED" for name in _JAVAC_PACKAGES]
         setup = GradleSetup(
             self._root,

@@ -26,7 +26,10 @@ def installed_sdk() -> Path | None:
 
 
 def ensure_sdk(
-    api_levels: Collection[int], build_tools: Collection[str], settings: Settings
+    api_levels: Collection[int],
+    build_tools: Collection[str],
+    settings: Settings,
+    hidden_methods: Collection[str] = (),
 ) -> AndroidSdk:
     """An SDK with those platforms and build tools. An installed one is never changed."""
     home = installed_sdk()
@@ -38,11 +41,12 @@ def ensure_sdk(
                 f"There is no stand-in SDK for API {level}. Install the Android SDK with "
                 f"`sdkmanager 'platforms;android-{level}'` and set ANDROID_HOME."
             )
-        standin.ensure_platform(level, settings)
+        standin.ensure_platform(level, settings, hidden_methods)
     for version in build_tools:
-        standin.ensure_build_tools(version, settings)
-    standin.standin_home(settings).mkdir(parents=True, exist_ok=True)
-    return AndroidSdk(standin.standin_home(settings), "stand-in")
+        standin.ensure_build_tools(version, settings, hidden_methods)
+    home = standin.standin_home(settings, hidden_methods)
+    home.mkdir(parents=True, exist_ok=True)
+    return AndroidSdk(home, "stand-in")
 
 
 def _holds(home: Path, api_levels: Collection[int], build_tools: Collection[str]) -> bool:

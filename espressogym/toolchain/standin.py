@@ -3,10 +3,11 @@
 AGP takes aapt2, D8 and the signer from Maven. AIDL, RenderScript and the NDK have no stand-in.
 """
 
+import hashlib
 import json
 import re
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from espressogym.spec.settings import Settings
@@ -59,18 +60,22 @@ _JAVA_11 = (55).to_bytes(2, "big")
 Entry = tuple[str, bytes]
 
 
-def standin_home(settings: Settings) -> Path:
-    return tools_folder(settings) / _SDK
+def standin_home(settings: Settings, without: Collection[str] = ()) -> Path:
+    return tools_folder(settings) / _sdk_name(without)
 
 
-def ensure_platform(api_level: int, settings: Settings) -> Path:
-    """platforms/android-N, for a level in FRAMEWORKS. Its android.jar also serves kotlinc."""
+def ensure_platform(api_level: int, settings: Settings, without: Collection[str] = ()) -> Path:
+    """platforms/android-N, for a level in FRAMEWORKS. Its android.jar also serves kotlinc.
+
+    It is `without` the methods named, as in "View.resetPaddingToInitialValues".
+    """
 
     def fill(folder: Path) -> None:
         wanted = [f"org.robolectric:android-all:{FRAMEWORKS[api_level]}", _ANDROID_TEST]
         framework, android_test = resolve(wanted, settings, transitive=False)
         java = list(_java_classes("H" if api_level >= 34 else "B", settings))
-        _write_jar(folder / "android.jar", [*_entries(framework, _FRAMEWORK_FILES), *java])
+        android = (_conceal(entry, without) for entry in _entries(framework, _FRAMEWORK_FILES))
+        _write_jar(folder / "android.jar", [*android, *java])
         # A module may not hold a class in a package of another, as Generated's is.
         core = [entry for entry in java if not entry[0].startswith("javax/annotation/")]
         _write_jar(folder / "core-for-system-modules.jar", core)
@@ -86,11 +91,11 @@ def ensure_platform(api_level: int, settings: Settings) -> Path:
             f"Pkg.Revision=1\nAndroidVersion.ApiLevel={api_level}\n"
         )
 
-    name = f"{_SDK}/platforms/android-{api_level}"
+    name = f"{_sdk_name(without)}/platforms/android-{api_level}"
     return provision(name, settings, fill, title=f"the stand-in SDK for API {api_level}")
 
 
-def ensure_build_tools(version: str, settings: Settings) -> Path:
+def ensure_build_tools(version: str, settings: Settings, without: Collection[str] = ()) -> Path:
     """build-tools/VERSION. AGP insists that its programs exist, but runs none of them."""
 
     def fill(folder: Path) -> None:
@@ -101,7 +106,24 @@ def ensure_build_tools(version: str, settings: Settings) -> Path:
         lambdas = _java_classes("B", settings, "java/lang/invoke/Lambda")
         _write_jar(folder / "core-lambda-stubs.jar", lambdas)
 
-    return provision(f"{_SDK}/build-tools/{version}", settings, fill)
+    return provision(f"{_sdk_name(without)}/build-tools/{version}", settings, fill)
+
+
+def _sdk_name(without: Collection[str]) -> str:
+    digest = hashlib.sha256(" ".join(sorted(without)).encode()).hexdigest()
+    return f"{_SDK}-without-{digest[:12]}" if without else _SDK
+
+
+def _conceal(entry: Entry, methods: Collection[str]) -> Entry:
+    """Gives the methods another name of the same length, which leaves the class file whole."""
+    path, data = entry
+    for owner, _, name in (method.partition(".") for method in methods):
+        if path.endswith(f"/{owner}.class"):
+            utf8_constant = b"\x01" + len(name).to_bytes(2, "big")
+            data = data.replace(
+                utf8_constant + name.encode(), utf8_constant + f"${name[1:]}".encode()
+            )
+    return path, data
 
 
 def _write_optional(folder: Path, android_test: Path) -> None:

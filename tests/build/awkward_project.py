@@ -74,8 +74,15 @@ FILES = {
     "library/build.gradle": """
         plugins { id 'com.android.library'; id 'awkward' }
         android.defaultConfig.minSdk = 14
+        android.namespace = null
     """,
-    "library/src/main/java/awkward/Widget.java": "package awkward; public class Widget {}",
+    "library/src/main/java/awkward/Widget.java": """
+        package awkward;
+        public class Widget extends android.view.View {
+            Widget() { super(null); }
+            private void requestAccessibilityFocus() {}
+        }
+    """,
     "journeys/build.gradle": """
         plugins { id 'com.android.test'; id 'awkward' }
         android {
@@ -95,8 +102,9 @@ FILES = {
     """,
     **{
         f"{module}/src/main/AndroidManifest.xml": MANIFEST
-        for module in ("app", "library", "journeys", "lost", "unlisted")
+        for module in ("app", "journeys", "lost", "unlisted")
     },
+    "library/src/main/AndroidManifest.xml": '<manifest package="awkward.library" />',
 }
 
 TESTS = {

@@ -106,7 +106,8 @@ def test_the_outline_has_each_variant_with_its_runner(builder):
 
 def test_every_repair_is_named(result):
     rules = {"gradle", "plugin", "properties", "version", "services", "minification", "signing"}
-    assert {repair.rule for repair in result.repairs} == {*rules, "test", "min-sdk"}
+    rules |= {"test", "min-sdk", "namespace", "hidden-api"}
+    assert {repair.rule for repair in result.repairs} == rules
     assert (result.toolchain.gradle, result.toolchain.agp) == ("8.11.1", "8.7.3")
 
 

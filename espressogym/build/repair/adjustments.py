@@ -23,6 +23,12 @@ def add_build_tools(site: Site, versions: list[str]) -> list[str]:
     return []
 
 
+def hide_methods(site: Site, methods: list[str]) -> list[str]:
+    new = [method for method in methods if method not in site.recipe.hidden_methods]
+    site.recipe.hidden_methods += new
+    return [f"{method} left out of the stand-in SDK" for method in new]
+
+
 def add_jdk(site: Site, majors: list[str]) -> list[str]:
     wanted = {int(major) for major in majors}.intersection((8, *_PACKAGED_JDKS))
     site.recipe.other_jdks = sorted(wanted.union(site.recipe.other_jdks))

@@ -11,6 +11,7 @@ from espressogym.build.rules import load_rules
 _ACTIONS: tuple[Callable[[Site, list[str]], list[str]], ...] = (
     adjustments.add_platform,
     adjustments.add_build_tools,
+    adjustments.hide_methods,
     adjustments.add_jdk,
     adjustments.newer_jdk,
     adjustments.older_jdk,
