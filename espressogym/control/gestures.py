@@ -55,13 +55,15 @@ def node_of(action: Action, seen: Observation) -> Element | None:
 def touch_point(node: Element, screen: Screen) -> Point:
     """Its centre or a field's end, unless another control lies there and another part is free."""
     usual = field_end(node.bounds) if node.editable and node.text else node.centre
+    if not node.touchable:
+        return usual
     # A slider takes touches without being clickable.
     sliders = [each for each in node.walk() if each is not node and each.state]
 
     def is_free(point: Point) -> bool:
         return screen.element_at(point) is node and not any(s.contains(point) for s in sliders)
 
-    if not node.touchable or is_free(usual):
+    if is_free(usual):
         return usual
     left, top, right, bottom = node.bounds
     points = (

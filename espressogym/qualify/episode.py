@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from espressogym.control.act import perform
+from espressogym.control.act import launch, perform
 from espressogym.control.replay import PATIENCE_SECONDS, await_target
 from espressogym.qualify.failures import GateFailed
 from espressogym.qualify.words import portable_facts
@@ -119,6 +119,15 @@ class Episode:
             self.settle(move.leads_to)
             self.step()
         return taken
+
+    def reopen(self) -> bool:
+        """Opens the app as its icon would, if it has been left, and ends the step."""
+        has_left = self.env.ask("ping").get("away") == "left"
+        if has_left:
+            launch(self.env, self.case.instrumentation.target_package)
+            self.settle()
+            self.step()
+        return has_left
 
     def follow(self, moves: Sequence[Move]) -> None:
         for move in moves:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from random import Random
 
-from espressogym.control.act import launch
 from espressogym.control.targets import find, tap_on
 from espressogym.qualify.bench import Bench
 from espressogym.qualify.episode import Episode, Move, Pass
@@ -52,13 +51,10 @@ def _random_steps(
 
 
 def _walk(episode: Episode, steps: Iterator[Step]) -> Pass | None:
-    env = episode.env
     for step in steps:
-        episode.take(Move(step, env.screen()))
-        if not episode.passing() and env.ask("ping").get("away") == "left":
-            launch(env, episode.case.instrumentation.target_package)
-            episode.settle()
-            episode.step()
+        episode.take(Move(step, episode.env.screen()))
+        if not episode.passing():
+            episode.reopen()
         if wrong := episode.passing():
             return wrong
     return episode.conclude()

@@ -54,12 +54,12 @@ def order(bench: Bench) -> str:
     # Tests of one class are the likeliest to share state.
     others.sort(key=lambda each: each.program.class_name != bench.case.program.class_name)
     others = others[:_MOST_NEIGHBOURS]
-    for other in reversed(others):
-        # One that stops at a prompt leaves nothing behind, and Espresso waits 30 s to say so.
-        permitted = other.model_copy(update={"permissions": requested_permissions(bench)})
-        run_test(bench, permitted, other.program.untouched_method)
     names = " and ".join(each.test.method for each in others)
     if others:
+        # One that stops at a prompt leaves nothing behind, and Espresso waits 30 s to say so.
+        granted = {"permissions": requested_permissions(bench)}
+        for other in reversed(others):
+            run_test(bench, other.model_copy(update=granted), other.program.untouched_method)
         try:
             _run_from_same_start(bench)
         except GateFailed as failure:

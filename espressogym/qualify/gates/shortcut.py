@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from espressogym.control.act import launch
 from espressogym.control.targets import find, tap_on, target_of
 from espressogym.qualify.bench import Bench, changed
 from espressogym.qualify.episode import Episode, Move, Pass
@@ -109,15 +108,11 @@ def _try(bench: Bench, probe: _Probe) -> None:
 
 def _try_reopening(bench: Bench) -> None:
     """The launcher may open another screen than the test did, behind the back of its rule."""
-    package = bench.case.instrumentation.target_package
     for key in (BACK, HOME):
         probe, wrong = _Probe(0, (Step(gesture=key),)), None
         with bench.episode(astray=True) as episode:
             episode.take(Move(probe.steps[0], episode.settle(bench.survey.screens[0][0])))
-            if episode.env.ask("ping").get("away") == "left":
-                launch(episode.env, package)
-                episode.settle()
-                episode.step()
+            if episode.reopen():
                 wrong = episode.conclude()
         if wrong:
             _refuse(bench, probe, wrong, f"The terminal passes on `{key}` and opening the app.")
